@@ -1,0 +1,1 @@
+"""Which patches to print, and their pages."""

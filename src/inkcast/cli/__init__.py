@@ -1,0 +1,55 @@
+"""Arguments, progress and printing. Modules here import their workflow late, so that `--help` is quick."""
+
+import os
+from importlib import import_module
+
+import typer
+
+from inkcast import __version__
+from inkcast.cli.frame import as_command
+
+# Each is a function of that name in a module of that name.
+COMMANDS = (
+    "profile",
+    "inspect",
+    "fit",
+    "predict",
+    "match",
+    "compare",
+    "chart",
+    "convert",
+    "verify",
+    "update",
+    "segment",
+    "study",
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"inkcast {__version__}")
+        raise typer.Exit
+
+
+def _inkcast(
+    version: bool = typer.Option(False, "--version", callback=_print_version, help="Show the version and exit."),
+) -> None:
+    """What colour a printer will print, and what to send it to get the colour you want."""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback()(_inkcast)
+    for name in COMMANDS:
+        try:
+            module = import_module(f"inkcast.cli.{name}")
+        except ModuleNotFoundError:
+            continue
+        app.command()(as_command(getattr(module, name)))
+    return app
+
+
+def main() -> None:
+    # Inkcast spreads blocks of work over the cores itself; BLAS threads on top of that only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    build_app()(prog_name="inkcast")

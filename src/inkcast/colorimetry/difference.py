@@ -1,0 +1,52 @@
+"""Colour differences."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkcast.arrays import Array, length
+
+
+def delta_e76(first: Array, second: Array) -> Array:
+    return length(first - second)
+
+
+def delta_e(first: Array, second: Array) -> Array:
+    """CIEDE2000, with the symbols of Sharma, Wu and Dalal (2005)."""
+    (L1, a1, b1), (L2, a2, b2) = np.moveaxis(first, -1, 0), np.moveaxis(second, -1, 0)
+    G = (1 - _vividness((np.hypot(a1, b1) + np.hypot(a2, b2)) / 2)) / 2
+    C1, h1 = np.hypot((1 + G) * a1, b1), np.arctan2(b1, (1 + G) * a1) % (2 * np.pi)
+    C2, h2 = np.hypot((1 + G) * a2, b2), np.arctan2(b2, (1 + G) * a2) % (2 * np.pi)
+    turn = np.where(np.abs(h2 - h1) > np.pi + 1e-12, h2 - h1 - np.copysign(2 * np.pi, h2 - h1), h2 - h1)
+    L, C, h = (L1 + L2) / 2, (C1 + C2) / 2, np.degrees(h1 + turn / 2) % 360
+
+    def cos(degrees: Array) -> Array:
+        return np.cos(np.radians(degrees))
+
+    T = 1 - 0.17 * cos(h - 30) + 0.24 * cos(2 * h) + 0.32 * cos(3 * h + 6) - 0.20 * cos(4 * h - 63)
+    lightness = (L2 - L1) / (1 + 0.015 * (L - 50) ** 2 / np.sqrt(20 + (L - 50) ** 2))
+    chroma = (C2 - C1) / (1 + 0.045 * C)
+    hue = 2 * np.sqrt(C1 * C2) * np.sin(turn / 2) / (1 + 0.015 * C * T)
+    R_T = -2 * _vividness(C) * np.sin(np.radians(60 * np.exp(-(((h - 275) / 25) ** 2))))
+    squared: Array = lightness**2 + chroma**2 + hue**2 + R_T * chroma * hue
+    return squared**0.5
+
+
+def _vividness(chroma: Array) -> Array:
+    return (chroma**7 / (chroma**7 + 25.0**7)) ** 0.5
+
+
+@dataclass(frozen=True)
+class ErrorSummary:
+    """The three figures quoted for a set of colour differences."""
+
+    mean: float
+    p95: float
+    max: float
+
+    @classmethod
+    def of(cls, errors: Array) -> "ErrorSummary":
+        return cls(float(np.mean(errors)), float(np.percentile(errors, 95)), float(np.max(errors)))
+
+    def __str__(self) -> str:
+        return f"mean {self.mean:.2f}, 95% {self.p95:.2f}, max {self.max:.2f}"

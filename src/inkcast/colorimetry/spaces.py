@@ -1,0 +1,89 @@
+"""XYZ, CIELAB, sRGB and Oklab. XYZ has Y = 1 for the perfect white."""
+
+import numpy as np
+
+from inkcast.arrays import Array
+
+D50 = np.array([0.9642, 1.0, 0.8249])  # as ICC.1 rounds it
+_D65 = np.array([0.3127, 0.3290, 0.3583]) / 0.3290
+_BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
+_KNEE = 6 / 29
+
+
+def adaptation(source_white: Array, target_white: Array) -> Array:
+    """The Bradford matrix that carries XYZ seen under one white to another."""
+    gains = (_BRADFORD @ target_white) / (_BRADFORD @ source_white)
+    return np.linalg.solve(_BRADFORD, gains[:, None] * _BRADFORD)
+
+
+def xyz_to_lab(xyz: Array, white: Array = D50) -> Array:
+    t = xyz / white
+    f = np.where(t > _KNEE**3, np.cbrt(t), t / (3 * _KNEE**2) + 4 / 29)
+    x, y, z = f[..., 0], f[..., 1], f[..., 2]
+    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+
+
+def lab_to_xyz(lab: Array, white: Array = D50) -> Array:
+    y = (lab[..., 0] + 16) / 116
+    f = np.stack([y + lab[..., 1] / 500, y, y - lab[..., 2] / 200], axis=-1)
+    return np.where(f > _KNEE, f * f * f * white, 3 * _KNEE**2 * (f - 4 / 29) * white)
+
+
+def to_relative(lab: Array, paper: Array) -> Array:
+    """Media-relative Lab as ICC defines it: X, Y and Z are each scaled, so that `paper` becomes (100, 0, 0)."""
+    return xyz_to_lab(lab_to_xyz(lab), lab_to_xyz(paper))
+
+
+def to_absolute(lab: Array, paper: Array) -> Array:
+    return xyz_to_lab(lab_to_xyz(lab, lab_to_xyz(paper)))
+
+
+_SRGB_PRIMARIES = np.array([[0.64, 0.30, 0.15], [0.33, 0.60, 0.06], [0.03, 0.10, 0.79]])  # IEC 61966-2-1: x, y, z
+SRGB_TO_XYZ = adaptation(_D65, D50) @ (_SRGB_PRIMARIES * np.linalg.solve(_SRGB_PRIMARIES, _D65))
+
+
+def srgb_decode(encoded: Array) -> Array:
+    """sRGB values to linear light."""
+    return np.where(encoded > 0.04045, ((np.abs(encoded) + 0.055) / 1.055) ** 2.4, encoded / 12.92)
+
+
+def srgb_encode(linear: Array) -> Array:
+    return np.where(linear > 0.0031308, 1.055 * np.abs(linear) ** (1 / 2.4) - 0.055, 12.92 * linear)
+
+
+def srgb_to_lab(rgb: Array) -> Array:
+    return xyz_to_lab(srgb_decode(rgb) @ SRGB_TO_XYZ.T)
+
+
+def lab_to_srgb(lab: Array) -> Array:
+    """For showing a colour on a screen: clipped to 0–1."""
+    return srgb_encode(np.clip(lab_to_xyz(lab) @ np.linalg.inv(SRGB_TO_XYZ).T, 0, 1))
+
+
+# Ottosson, "A perceptual color space for image processing" (2020). The rows are scaled so that white has no chroma.
+_CONES = np.array(
+    [
+        [0.8189330101, 0.3618667424, -0.1288597137],
+        [0.0329845436, 0.9293118715, 0.0361456387],
+        [0.0482003018, 0.2643662691, 0.6338517070],
+    ]
+) @ adaptation(D50, _D65)
+_CONES /= (_CONES @ D50)[:, None]
+_OPPONENTS = np.array(
+    [
+        [0.2104542553, 0.7936177850, -0.0040720468],
+        [1.9779984951, -2.4285922050, 0.4505937099],
+        [0.0259040371, 0.7827717662, -0.8086757660],
+    ]
+)
+
+
+def lab_to_oklab(lab: Array) -> Array:
+    """Oklab keeps lines of one perceived hue straight, which CIELAB does not in the blues."""
+    cones: Array = np.cbrt(lab_to_xyz(lab) @ _CONES.T)
+    return cones @ _OPPONENTS.T
+
+
+def oklab_to_lab(oklab: Array) -> Array:
+    cones = oklab @ np.linalg.inv(_OPPONENTS).T
+    return xyz_to_lab((cones * cones * cones) @ np.linalg.inv(_CONES).T)

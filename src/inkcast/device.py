@@ -1,0 +1,56 @@
+"""The ink set: which channels a printer takes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.errors import InputError
+
+MAX_INKS = 8
+
+
+@dataclass(frozen=True)
+class Device:
+    """A printer's channels. Values run 0–1; an additive device (an RGB driver) leaves the paper bare at 1."""
+
+    channels: tuple[str, ...]
+    additive: bool = False
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.channels) <= MAX_INKS:
+            raise InputError(f"There are {len(self.channels)} inks.", f"Inkcast works with 1 to {MAX_INKS}.")
+        if len({name.casefold() for name in self.channels} - {""}) < len(self.channels):
+            raise InputError(f"The inks {', '.join(self.channels)} need distinct names.", "Rename one.")
+
+    @classmethod
+    def named(cls, inks: str) -> "Device":
+        """From `RGB`, `CMY`, `CMYK`, or ink names between commas."""
+        names = tuple(name.strip() for name in inks.split(","))
+        letters = "".join(names).upper()
+        known = {"RGB": RGB, "CMY": CMY, "CMYK": CMYK}
+        return known[letters] if letters in known and len(names) in (1, len(letters)) else cls(names)
+
+    def __len__(self) -> int:
+        return len(self.channels)
+
+    @property
+    def space(self) -> str:
+        """The colour space as CGATS and ICC name it: RGB, CMY, CMYK, GRAY or nCLR."""
+        if len(self) == 1:
+            return "GRAY"
+        return "".join(self.channels) if self in (RGB, CMY, CMYK) else f"{len(self)}CLR"
+
+    @property
+    def paper(self) -> Array:
+        """The device values that print nothing."""
+        return self.ink(np.zeros(len(self)))
+
+    def ink(self, values: Array) -> Array:
+        """Device values as amounts of ink, 0 on bare paper. It is its own inverse."""
+        return 1 - values if self.additive else values
+
+
+RGB = Device(("R", "G", "B"), additive=True)
+CMY = Device(("C", "M", "Y"))
+CMYK = Device(("C", "M", "Y", "K"))

@@ -1,0 +1,1 @@
+"""Printer models: from device values to colour."""

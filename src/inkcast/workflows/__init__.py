@@ -1,0 +1,1 @@
+"""One module per user task. They return results and print nothing."""
