@@ -1,0 +1,172 @@
+"""PNG, JPEG and TIFF images."""
+
+import io
+import struct
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import imagecodecs
+import numpy as np
+from PIL import Image, JpegImagePlugin, PngImagePlugin
+
+from inkcast.arrays import Array
+from inkcast.errors import InputError
+from inkcast.formats.output import StrPath
+
+MAX_PIXELS = 500_000_000
+_ORIENTATION = 274  # the tag's number in TIFF and Exif alike
+_SPACES = {1: "GRAY", 3: "RGB", 4: "CMYK"}
+# What the decoders raise on a damaged file; those of imagecodecs are RuntimeErrors.
+_DAMAGE = (OSError, ValueError, RuntimeError, SyntaxError, EOFError, LookupError, TypeError, ArithmeticError)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """An image the right way up. Grey and RGB are black at 0; CMYK is bare paper at 0."""
+
+    pixels: Array  # (rows, columns, 1, 3 or 4), uint8 or uint16
+    alpha: Array | None = None  # (rows, columns), of the same type; the pixels are not multiplied by it
+    profile: bytes | None = None  # the embedded ICC profile
+    dpi: tuple[float, float] | None = None  # across, down
+    source: str = ""
+
+    @property
+    def space(self) -> str:
+        """GRAY, RGB or CMYK."""
+        return _SPACES[self.pixels.shape[2]]
+
+    def srgb(self) -> Array:
+        """(rows, columns, 3), of the pixels' type. Grey and RGB without a profile are taken to be sRGB already."""
+        if self.profile is None:
+            if self.space == "CMYK":
+                raise InputError("This CMYK image has no profile.", "Embed one, or save it as RGB.", file=self.source)
+            return np.broadcast_to(self.pixels, (*self.pixels.shape[:2], 3))
+        try:
+            return imagecodecs.cms_transform(
+                np.ascontiguousarray(self.pixels[..., 0] if self.space == "GRAY" else self.pixels),
+                self.profile,
+                imagecodecs.cms_profile("srgb"),
+                colorspace=self.space.lower(),
+                outcolorspace="rgb",
+                planar=False,
+                intent=imagecodecs.CMS.INTENT.RELATIVE_COLORIMETRIC,
+            )
+        except imagecodecs.CmsError as error:
+            problem = f"The embedded profile is damaged, or is not for {self.space}."
+            raise InputError(problem, "Save the image again with its right profile.", file=self.source) from error
+
+
+def read_image(path: StrPath) -> Picture:
+    """The first image of a file, whatever its name ends in. Palettes are expanded and rotation tags applied."""
+    with Path(path).open("rb") as file:
+        start = file.read(4)
+    read = next((read for magic, read in _READERS.items() if start.startswith(magic)), None)
+    if read is None:
+        raise InputError("This is not a PNG, JPEG or TIFF image.", "Save it as one of those.", file=path)
+    try:
+        picture, orientation = read(Path(path))
+    except InputError:
+        raise
+    except (*_DAMAGE, struct.error, zlib.error) as error:
+        raise InputError(f"The image is damaged ({error}).", "Save or copy it again.", file=path) from error
+    return _upright(replace(picture, source=str(path)), orientation)
+
+
+def png_bytes(pixels: Array, palette: Array | None = None) -> bytes:
+    """8-bit grey or RGB as a PNG file; with a `palette`, (colours, 3) in 0–255, the pixels are indices into it."""
+    image, file = Image.fromarray(pixels), io.BytesIO()
+    if palette is not None:
+        image.putpalette(palette.astype(np.uint8).tobytes())
+    image.save(file, "PNG", bits=8, compress_level=2)
+    return file.getvalue()
+
+
+def _read_png(path: Path) -> tuple[Picture, int]:
+    # Pillow reads the header, but would cut 16-bit colour to 8 bits.
+    with PngImagePlugin.PngImageFile(path) as header:
+        _check_size(*header.size, path)
+        exif = Image.Exif()
+        exif.load(header.info.get("exif", b""))
+    samples = np.atleast_3d(imagecodecs.png_decode(path.read_bytes()))
+    pixels, alpha = (samples, None) if samples.shape[2] % 2 else (samples[..., :-1], samples[..., -1])
+    return Picture(pixels, alpha, header.info.get("icc_profile"), header.info.get("dpi")), exif.get(_ORIENTATION, 1)
+
+
+def _read_jpeg(path: Path) -> tuple[Picture, int]:
+    with JpegImagePlugin.JpegImageFile(path) as image:
+        _check_size(*image.size, path)
+        picture = Picture(np.atleast_3d(np.asarray(image)), None, image.info.get("icc_profile"), image.info.get("dpi"))
+        return picture, image.getexif().get(_ORIENTATION, 1)
+
+
+def _read_tiff(path: Path) -> tuple[Picture, int]:
+    import tifffile
+
+    with tifffile.TiffFile(path) as file:
+        page = file.pages.first
+        _check_size(page.imagewidth, page.imagelength, path)
+        kind = tifffile.PHOTOMETRIC(page.photometric).name
+        if kind == "YCBCR" and page.compression == tifffile.COMPRESSION.JPEG:
+            kind = "RGB"  # the JPEG decoder converts it
+        channels = page.samplesperpixel - len(page.extrasamples)
+        expected = {"MINISWHITE": 1, "MINISBLACK": 1, "PALETTE": 1, "RGB": 3, "SEPARATED": 4}.get(kind)
+        plain = page.sampleformat == 1 and page.bitspersample <= 16 and page.imagedepth == 1
+        if channels != expected or not plain or page.samplesperpixel > 8:
+            problem = f"This TIFF holds {page.samplesperpixel} channels of {page.dtype} as {kind}."
+            raise InputError(problem, "Save it as grey, RGB or CMYK with 8 or 16 bits.", file=path)
+        planes = page.asarray(squeeze=False)[:, 0]  # (separate samples, rows, columns, interleaved samples)
+        samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+        if kind == "PALETTE":
+            pixels = (np.asarray(page.colormap).T >> 8).astype(np.uint8)[samples[..., 0]]
+        samples = _full_scale(samples, page.bitspersample)
+        if kind != "PALETTE":
+            pixels = ~samples[..., :1] if kind == "MINISWHITE" else samples[..., :channels]
+        alpha = None
+        if page.extrasamples and page.extrasamples[0] != tifffile.EXTRASAMPLE.UNSPECIFIED:
+            alpha = samples[..., channels]
+            if page.extrasamples[0] == tifffile.EXTRASAMPLE.ASSOCALPHA:
+                top = np.iinfo(pixels.dtype).max
+                straight = pixels * (np.float32(top) / np.maximum(alpha, 1))[..., None]
+                pixels = np.minimum(straight.round(), top).astype(pixels.dtype)
+        scaled = "XResolution" in page.tags and page.resolutionunit != tifffile.RESUNIT.NONE
+        dpi = page.get_resolution(tifffile.RESUNIT.INCH) if scaled else None
+        return Picture(pixels, alpha, page.iccprofile, dpi), int(page.tags.valueof(_ORIENTATION, 1))
+
+
+_READERS: dict[bytes, Callable[[Path], tuple[Picture, int]]] = {
+    b"\x89PNG": _read_png,
+    b"\xff\xd8\xff": _read_jpeg,
+    b"II": _read_tiff,
+    b"MM": _read_tiff,
+}
+
+
+def _check_size(columns: int, rows: int, path: Path) -> None:
+    if not 0 < columns * rows <= MAX_PIXELS:
+        cure = f"Inkcast reads up to {MAX_PIXELS // 10**6} megapixels; crop it or scale it down."
+        raise InputError(f"The image has {columns} × {rows} pixels.", cure, file=path)
+
+
+def _full_scale(samples: Array, bits: int) -> Array:
+    """Samples of 1 to 16 bits, stretched to fill 8 or 16."""
+    if bits in (8, 16):
+        return samples
+    kind = np.uint8 if bits < 8 else np.uint16
+    return np.linspace(0, np.iinfo(kind).max, 2**bits).round().astype(kind)[samples.astype(kind)]
+
+
+def _upright(picture: Picture, orientation: int) -> Picture:
+    """Orientations 5–8 swap rows and columns; then 2, 3, 6 and 7 mirror across, and 3, 4, 7 and 8 mirror down."""
+    swapped = orientation in (5, 6, 7, 8)
+    down, across = -1 if orientation in (3, 4, 7, 8) else 1, -1 if orientation in (2, 3, 6, 7) else 1
+
+    def turn(array: Array) -> Array:
+        return (array.swapaxes(0, 1) if swapped else array)[::down, ::across]
+
+    dpi = None
+    if picture.dpi and min(picture.dpi) > 0:
+        dpi = (float(picture.dpi[swapped]), float(picture.dpi[not swapped]))
+    alpha = None if picture.alpha is None else turn(picture.alpha)
+    return replace(picture, pixels=turn(picture.pixels), alpha=alpha, dpi=dpi)
