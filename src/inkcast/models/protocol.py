@@ -1,11 +1,12 @@
 """What every printer model offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from inkcast.arrays import Array
+from inkcast.arrays import Array, in_blocks
 from inkcast.device import Device
 
 
@@ -37,3 +38,10 @@ class PrinterModel(ABC):
     def parameters(self) -> dict[str, object]:
         """The physical parameters (n, dot gain, primaries), ready for JSON."""
         return {}
+
+
+def by_colour(work: Callable[[Array], Array], values: Array) -> Array:
+    """`work`, which takes rows of device values, on (..., channels) of any size, in bounded memory."""
+    values = np.asarray(values, float)
+    result = in_blocks(work, values.reshape(-1, values.shape[-1]))
+    return result.reshape(values.shape[:-1] + result.shape[1:])
