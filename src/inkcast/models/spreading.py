@@ -1,0 +1,81 @@
+"""The Yule-Nielsen model with ink spreading: a dot grows by one amount on paper and by another on other inks.
+
+After Hersch and Crété, "Improving the Yule-Nielsen modified spectral Neugebauer model by dot surface coverages
+depending on the ink superposition conditions" (2005).
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.measurements import Measurements
+from inkcast.models.neugebauer import Neugebauer, demichel, fit_neugebauer, primary_inks, reflectance_to_lab
+
+_ROUNDS = 6
+_MOST_PATCHES = 3000  # enough for a hundred numbers
+
+
+@dataclass(frozen=True, eq=False)
+class SpreadingModel(Neugebauer):
+    spreading: Array = field(kw_only=True)  # (2**inks, inks): what a half-covering dot gains on top of each primary
+
+    def coverages(self, values: Array) -> Array:
+        plain = covered = super().coverages(values)
+        for _ in range(3):  # each ink's coverage depends on the others'
+            covered = np.clip(plain + _edges(plain) * (demichel(covered) @ self.spreading), 0, 1)
+        return covered
+
+    def parameters(self) -> dict[str, object]:
+        channels, holds = np.array(self.device.channels), primary_inks(len(self.device))
+        gains = {}
+        for i, name in enumerate(channels.tolist()):
+            beneath = holds[holds[:, i] == 0].astype(float)
+            gain = self.coverages(self.device.ink(beneath + 0.5 * np.eye(len(channels))[i]))[:, i] - 0.5
+            names = ["+".join(channels[row > 0]) or "paper" for row in beneath]
+            gains[name] = dict(zip(names, gain.tolist(), strict=True))
+        on_paper = {name: gain["paper"] for name, gain in gains.items()}
+        return super().parameters() | {"dot_gain": on_paper, "ink_spreading": gains}
+
+
+def fit_spreading(chart: Measurements) -> SpreadingModel:
+    """By turns: a Gauss-Newton step on the spreading, then the primaries and n for the coverages that it gives."""
+    inks, plain = len(chart.device), fit_neugebauer(chart)
+    model = SpreadingModel(**vars(plain), spreading=np.zeros((2**inks, inks)))
+    some = chart[:: -(-len(chart) // _MOST_PATCHES)]
+    conditions, best = _conditions(inks), model
+    for _ in range(_ROUNDS):
+        covered = model.coverages(some.values)
+        lab = _lab_of(model, covered)
+        by_coverage = (_lab_of(model, covered[:, None] + 1e-4 * np.eye(inks)) - lab[:, None]) / 1e-4
+        by_gain = by_coverage * _edges(plain.coverages(some.values))[..., None]
+        jacobian = np.einsum("pic,ipk->pcik", by_gain, demichel(covered) @ conditions).reshape(lab.size, -1)
+        normal = jacobian.T @ jacobian + 1000 * np.eye(jacobian.shape[1])  # ΔE 1 weighs as much as 3% of coverage
+        step = np.linalg.solve(normal, jacobian.T @ (some.lab - lab).ravel()).reshape(inks, -1)
+        # Past a quarter, more ink would cover less.
+        spreading = np.clip(model.spreading + np.einsum("iak,ik->ai", conditions, step), -0.25, 0.25)
+        model = replace(model, spreading=spreading)
+        refit = fit_neugebauer(replace(some, values=some.device.ink(model.coverages(some.values))), dot_gain=False)
+        model = replace(model, primaries=refit.primaries, n=refit.n)
+        best = min(best, model, key=lambda one: np.sum((one.lab(some.values) - some.lab) ** 2))
+    return best
+
+
+def _edges(coverage: Array) -> Array:
+    """Dots gain at their edges: most at half coverage, and not at all on paper or in a solid."""
+    return np.asarray(4 * coverage * (1 - coverage))
+
+
+def _lab_of(model: Neugebauer, coverages: Array) -> Array:
+    return reflectance_to_lab(model.mix(demichel(coverages)).clip(0), model.wavelengths, model.viewing)
+
+
+def _conditions(inks: int) -> Array:
+    """(inks, 2**inks, unknowns): for each ink, which primaries hold each set of the other inks.
+
+    Up to four inks every superposition has its own gain. No chart could settle them all for more, so effects add.
+    """
+    holds, primary = primary_inks(inks), np.arange(2**inks)
+    small = holds.sum(axis=1) <= (3 if inks <= 4 else 1)
+    sets = np.array([primary[small & (holds[:, i] == 0)] for i in range(inks)])[:, None]
+    return np.asarray((primary[:, None] & sets) == sets, float)

@@ -1,0 +1,53 @@
+"""From a measured chart to a printer model."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from inkcast.errors import InputError
+from inkcast.formats.output import StrPath
+from inkcast.formats.reading import ReadOptions, read_measurements
+from inkcast.measurements import Measurements
+from inkcast.models.cross_validation import cross_validate
+from inkcast.models.default import fit_default
+from inkcast.models.misreads import fit_without_misreads
+from inkcast.models.protocol import PrinterModel
+from inkcast.models.registry import HUE_NETWORKS, check_name, fitter
+from inkcast.separation.hue_networks import HueDesign, HueNetworks, check_chart
+from inkcast.workflows.printer import Printer
+
+Chart = Measurements | StrPath | Sequence[StrPath]
+
+
+def fit(
+    measurements: Chart,
+    model: str = "default",
+    *,
+    find_misreads: bool = True,
+    hue_design: HueDesign | None = None,
+    options: ReadOptions = ReadOptions(),
+    progress: Callable[[str], None] = lambda step: None,
+) -> Printer:
+    """Fit the named model, without the readings that belong to other patches, and cross-validate it."""
+    check_name(model)
+    if hue_design not in (None, HueDesign()) and model != HUE_NETWORKS:
+        raise InputError("The networks' options need hue networks.", f"Add --model {HUE_NETWORKS}.")
+    chart = measurements if isinstance(measurements, Measurements) else read_measurements(measurements, options)
+    if model == HUE_NETWORKS:
+        check_chart(chart)
+
+    # Only the default model is accurate enough to tell a misread from its own error, so it is always fitted.
+    progress("Fitting the model")
+    default, misread = (
+        fit_without_misreads(chart) if find_misreads else (fit_default(chart), np.zeros(len(chart), bool))
+    )
+    sound = chart[~misread]
+    forward: PrinterModel = default
+    left_out, inverse = default.left_out, None
+    if model == HUE_NETWORKS:
+        progress("Training the hue networks")
+        inverse = HueNetworks.fit(sound, hue_design or HueDesign())
+    elif model != "default":
+        progress(f"Cross-validating the {model} model")
+        forward, (left_out, _) = fitter(model)(sound), cross_validate(fitter(model), sound)
+    return Printer(forward, sound, chart.ink_limit, inverse, chart[misread], left_out, model, sources=chart.sources)

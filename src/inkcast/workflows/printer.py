@@ -1,0 +1,115 @@
+"""A modelled printer: what `fit` makes, a file keeps, and the other workflows use."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.colorimetry import ErrorSummary, delta_e
+from inkcast.device import Device
+from inkcast.errors import InputError
+from inkcast.formats import saved_model
+from inkcast.formats.output import StrPath, write_file
+from inkcast.measurements import Measurements
+from inkcast.models.protocol import PrinterModel
+from inkcast.workflows.storage import from_tree, to_tree
+
+if TYPE_CHECKING:
+    from inkcast.formats.icc import IccProfile
+    from inkcast.separation.protocol import Inverse
+
+_SAVED = ("name", "model", "inverse", "ink_limit", "measurements", "left_out", "misreads")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Printer:
+    model: PrinterModel
+    measurements: Measurements | None = None  # the readings fitted: repeats kept, misreads taken out
+    ink_limit: float | None = None  # as the chart declares it; 3.0 is 300%
+    inverse: "Inverse | None" = None  # a fitted way back to device values, used in place of the numerical one
+    misreads: Measurements | None = None
+    left_out: Array | None = None  # (readings, 3): the Lab of `measurements`, each predicted without its recipe
+    name: str = "default"  # of the model family
+    profile: "IccProfile | None" = None  # if that is where the model came from
+    sources: tuple[str, ...] = ()  # the files read, which no output may replace
+
+    @property
+    def device(self) -> Device:
+        return self.model.device
+
+    @property
+    def errors(self) -> Array | None:
+        """The cross-validated ΔE00 of each of `measurements`."""
+        if self.left_out is None or self.measurements is None:
+            return None
+        return delta_e(self.left_out, self.measurements.lab)
+
+    @property
+    def accuracy(self) -> ErrorSummary | None:
+        return None if (errors := self.errors) is None else ErrorSummary.of(errors)
+
+    @property
+    def misread_ids(self) -> list[str]:
+        return [] if self.misreads is None else list(self.misreads.ids.tolist())
+
+    def save(self, path: StrPath) -> None:
+        if self.profile is not None:
+            raise InputError("This printer is an ICC profile.", "Use the profile's file in place of a saved model.")
+        content = {name: to_tree(_without_folders(getattr(self, name))) for name in _SAVED}
+        write_file(path, saved_model.pack(content), self.sources)
+
+    def __repr__(self) -> str:
+        facts = [f"{self.name} model of {', '.join(self.device.channels)}"]
+        if self.measurements is not None:
+            facts.append(f"{len(self.measurements):,} readings, {len(self.misread_ids)} more misread")
+        if self.accuracy:
+            facts.append(f"cross-validated ΔE00 {self.accuracy}")
+        return f"<Printer: {'; '.join(facts)}>"
+
+
+def load(source: StrPath | Printer) -> Printer:
+    """From a saved model or an ICC profile. A printer is handed back as it is."""
+    if isinstance(source, Printer):
+        return source
+    if saved_model.is_saved_model(source):
+        return _load_saved(source)
+    from inkcast.formats.icc import is_profile, read_profile
+    from inkcast.models.tabulated import TabulatedModel
+
+    with Path(source).open("rb") as file:
+        head = file.read(128)
+    if not is_profile(head):
+        cure = "If it holds measurements, make a model of them with `inkcast fit`."
+        raise InputError("This is neither a saved model nor an ICC profile.", cure, file=source)
+    profile = read_profile(source)
+    model = TabulatedModel(profile.device, profile.to_lab)
+    return Printer(model, name="ICC profile", profile=profile, sources=(str(source),))
+
+
+def _load_saved(path: StrPath) -> Printer:
+    tree = saved_model.read_tree(path)
+    try:
+        printer = Printer(**{name: from_tree(tree[name]) for name in _SAVED}, sources=(str(path),))
+        _try_out(printer)
+    except Exception as error:  # the parts are the file's, and can fail to fit together in any way
+        problem = "This saved model is damaged, or has parts that this Inkcast does not know."
+        raise InputError(problem, saved_model.REFIT, file=path) from error
+    return printer
+
+
+def _try_out(printer: Printer) -> None:
+    values = np.full((1, len(printer.device)), 0.5)
+    lab = printer.model.lab(values)
+    answers = [lab, printer.model.spectra(values), printer.errors, printer.ink_limit]
+    answers.append(printer.inverse and printer.inverse.device_values(lab))
+    if not all(np.isfinite(answer).all() for answer in answers if answer is not None):
+        raise ValueError("It predicts no colour.")
+
+
+def _without_folders(part: object) -> object:
+    """Models are passed around, and the folders of the machine that made one are nobody else's business."""
+    if isinstance(part, Measurements):
+        return replace(part, sources=tuple(Path(source).name for source in part.sources))
+    return part
