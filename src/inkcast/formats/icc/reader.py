@@ -1,0 +1,135 @@
+"""Reading and evaluating a profile, ours or anyone's, for any number of inks."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.colorimetry import D50, lab_to_xyz, to_absolute, to_relative, xyz_to_lab
+from inkcast.device import CMY, CMYK, RGB, Device
+from inkcast.errors import InputError
+from inkcast.formats.icc import container
+from inkcast.formats.icc.luts import FULL_LAB, LUT16_LAB, Stage, read_curves, read_lut
+from inkcast.formats.output import StrPath
+
+INTENTS = ("perceptual", "relative", "saturation", "absolute")  # in ICC's order
+_XYZ_SPAN = 65535 / 32768
+
+
+@dataclass(frozen=True, eq=False)
+class IccProfile:
+    """A profile's tables. A grey profile's one channel is given as ink, 0 on paper, though the file counts light."""
+
+    device: Device
+    description: str
+    paper: Array  # absolute Lab
+    name: str
+    data: bytes = field(repr=False)
+    tags: dict[str, bytes] = field(repr=False)
+    _pipelines: dict[str, list[Stage]] = field(default_factory=dict, repr=False)
+
+    @property
+    def version(self) -> int:
+        return self.data[8]
+
+    def to_lab(self, values: Array, intent: str = "absolute") -> Array:
+        lab = self._apply(self._tag("A2B", intent), values)
+        return to_absolute(lab, self.paper) if intent == "absolute" else lab
+
+    def from_lab(self, lab: Array, intent: str = "absolute") -> Array:
+        return self._apply(self._tag("B2A", intent), to_relative(lab, self.paper) if intent == "absolute" else lab)
+
+    def out_of_gamut(self, relative_lab: Array) -> Array:
+        """What the `gamt` tag says."""
+        return self._apply("gamt", relative_lab)[..., 0] > 0
+
+    def _tag(self, direction: str, intent: str) -> str:
+        if intent not in INTENTS:
+            raise InputError(f"The intent {intent} is unknown.", f"Use one of {', '.join(INTENTS)}.")
+        wanted = f"{direction}{INTENTS.index(intent.replace('absolute', 'relative'))}"
+        return wanted if wanted in self.tags else f"{direction}0"
+
+    def _apply(self, name: str, values: Array) -> Array:
+        if name not in self._pipelines:
+            with _damage_reported(self.name):
+                stages = self._read_table(name) if name in self.tags else self._read_shaper(name)
+                if self.device.space == "GRAY" and name != "gamt":
+                    stages.insert(0 if name[0] == "A" else len(stages), lambda grey: 1 - grey)
+                # Run it once, so that stages which do not fit together are reported as damage.
+                inputs, outputs = {"A": (len(self.device), 3), "B": (3, len(self.device)), "g": (3, 1)}[name[0]]
+                _run(stages, np.zeros((1, inputs))).reshape(outputs)
+            self._pipelines[name] = stages
+        return _run(self._pipelines[name], np.asarray(values, float))
+
+    def _read_table(self, name: str) -> list[Stage]:
+        tag, forward, xyz = self.tags[name], name[0] == "A", self.data[20:24] == b"XYZ "
+        stages = read_lut(tag, from_lab=not forward and not xyz, from_xyz=not forward and xyz)
+        encoding = LUT16_LAB if tag[:4] == b"mft2" else FULL_LAB
+        if forward:
+            return [*stages, (lambda coded: xyz_to_lab(coded * _XYZ_SPAN)) if xyz else encoding.decode]
+        return [(lambda lab: lab_to_xyz(lab) / _XYZ_SPAN) if xyz else encoding.encode, *stages]
+
+    def _read_shaper(self, name: str) -> list[Stage]:
+        """Profiles of working spaces and simple grey ones have curves in place of tables."""
+        if name[0] == "A" and "kTRC" in self.tags:
+            curve = read_curves(self.tags["kTRC"], 0, 1)
+            return [curve, lambda y: y * [100, 0, 0] if self.data[20:24] == b"Lab " else xyz_to_lab(y * D50)]
+        if name[0] == "A" and "rTRC" in self.tags:
+            curves = [read_curves(self.tags[f"{primary}TRC"], 0, 1) for primary in "rgb"]
+            matrix = np.array([container.read_fixed(self.tags[f"{primary}XYZ"], 8, 3) for primary in "rgb"])
+            return [lambda rgb: xyz_to_lab(sum(c(rgb[..., [i]]) * matrix[i] for i, c in enumerate(curves)))]
+        raise InputError(f"The profile has no {name} table.", "Give a printer's profile.", file=self.name)
+
+
+def read_profile(source: StrPath | bytes) -> IccProfile:
+    name = "" if isinstance(source, bytes) else str(source)
+    if not isinstance(source, bytes) and Path(source).stat().st_size > container.MAX_BYTES:
+        raise InputError(f"A profile may have at most {container.MAX_BYTES >> 20} MB.", "Check the file.", file=name)
+    data = source if isinstance(source, bytes) else Path(source).read_bytes()
+    tags = container.read_tags(data, name)
+    if data[12:16] in (b"link", b"abst", b"nmcl"):
+        raise InputError("This profile does not describe a device.", "Give a printer's profile.", file=name)
+    with _damage_reported(name):
+        # A version 2 display profile names its own white, but its colours are already adapted to D50.
+        white = container.read_fixed(tags["wtpt"], 8, 3) if "wtpt" in tags and data[12:16] != b"mntr" else D50
+        if white.min() <= 0:
+            raise ValueError("no white")
+        description = container.read_text(tags.get("desc", b""))
+        return IccProfile(_device(data, tags), description, xyz_to_lab(white), name, data, tags)
+
+
+def _device(data: bytes, tags: dict[str, bytes]) -> Device:
+    space = data[16:20].decode("latin-1").strip()
+    if known := {"RGB": RGB, "CMY": CMY, "CMYK": CMYK}.get(space):
+        return known
+    if space != "GRAY" and not space.endswith("CLR") and not space.startswith("MCH"):
+        raise InputError(f"The profile is for {space} values.", "Give a printer's profile.")
+    count = 1 if space == "GRAY" else int(space.removesuffix("CLR").removeprefix("MCH"), 16)
+    colorants = [
+        entry[0].split(b"\0")[0] for entry in struct.iter_unpack("32s6x", tags.get("clrt", b"")[12:][: 38 * count])
+    ]
+    names = container.read_text(tags.get(container.INK_NAMES, b"")).splitlines() or [
+        n.decode("latin-1") for n in colorants
+    ]
+    if len({name.casefold() for name in names} - {""}) == len(names) == count:
+        return Device(tuple(names))
+    return Device(("K",) if count == 1 else tuple(str(number + 1) for number in range(count)))
+
+
+def _run(stages: list[Stage], values: Array) -> Array:
+    return reduce(lambda result, stage: stage(result), stages, values)
+
+
+@contextmanager
+def _damage_reported(file: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.problem, error.cure, file=file) from None
+    except (ValueError, LookupError, struct.error) as error:
+        raise InputError(container.DAMAGED, container.COPY_AGAIN, file=file) from error

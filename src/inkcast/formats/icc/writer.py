@@ -1,0 +1,62 @@
+"""Writing an output profile."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.colorimetry import lab_to_xyz
+from inkcast.device import Device
+from inkcast.formats.icc import container
+from inkcast.formats.icc.container import typed, words
+from inkcast.formats.icc.luts import LUT16_LAB, write_curve, write_lut
+from inkcast.lookup import Curves, Table
+
+
+@dataclass(frozen=True, eq=False)
+class OutputTables:
+    """The colour in a profile. Each triple is for the perceptual, colorimetric and saturation intents."""
+
+    device: Device
+    paper: Array  # absolute Lab; the tables' Lab is relative to it
+    to_lab: tuple[Table, Table, Table]
+    from_lab: tuple[Table, Table, Table]
+    gamut: Table  # positive outside the gamut
+
+
+def write_profile(tables: OutputTables, *, version: int, description: str, copyright: str, chart: str = "") -> bytes:
+    """The bytes of a profile, with the text of the measured `chart` embedded."""
+    device, colorimetric = tables.device, tables.to_lab[1]
+    tags = {
+        "desc": container.text_description(description) if version == 2 else container.localised_text(description),
+        "cprt": _text(container.plain_letters(copyright)) if version == 2 else container.localised_text(copyright),
+        "wtpt": typed("XYZ ", container.fixed(lab_to_xyz(tables.paper))),
+    }
+    luts = {f"A2B{i}": table for i, table in enumerate(tables.to_lab)}
+    luts |= {f"B2A{i}": table for i, table in enumerate(tables.from_lab)}
+    grey = device.space == "GRAY"
+    encoded = {t: write_lut(_as_light(t) if grey and not device.additive else t, version) for t in set(luts.values())}
+    tags |= {name: encoded[table] for name, table in luts.items()} | {"gamt": write_lut(tables.gamut, version)}
+    if grey:
+        tags["kTRC"] = write_curve(colorimetric(device.ink(np.linspace([1], [0], 1024)))[:, 0] / 100)
+    if grey or device.space.endswith("CLR"):
+        solids = LUT16_LAB.encode(colorimetric(device.ink(np.eye(len(device)))))
+        names = (container.plain_letters(name)[:31].ljust(32, b"\0") for name in device.channels)
+        entries = (name + words(solid) for name, solid in zip(names, solids, strict=True))
+        tags["clrt"] = typed("clrt", len(device).to_bytes(4), *entries)
+        tags["clro"] = typed("clro", len(device).to_bytes(4), bytes(range(len(device))))
+        tags[container.INK_NAMES] = container.localised_text("\n".join(device.channels))
+    if chart:
+        tags["targ"] = _text(chart.encode())
+    return container.assemble(device.space, version, tags)
+
+
+def _text(text: bytes) -> bytes:
+    return typed("text", text, b"\0")
+
+
+def _as_light(table: Table) -> Table:
+    """A one-ink table in ICC's grey, where 1 is the paper."""
+    if table.from_lab:
+        return replace(table, grid=1 - table.grid)
+    return replace(table, curves=Curves((1 - table.curves.x[0][::-1],), (table.curves.y[0][::-1],)))

@@ -1,0 +1,101 @@
+"""Lookup tables: the one interpolator, and the curves that place a table's nodes."""
+
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+from inkcast.arrays import Array, in_blocks
+
+
+def lattice(axes: list[Array]) -> Array:
+    """(*lengths, len(axes)): every combination of one value from each axis."""
+    return np.stack(np.meshgrid(*axes, indexing="ij", copy=False), axis=-1)
+
+
+def corners(shape: tuple[int, ...], positions: Array, simplex: int = 0) -> tuple[Array, Array]:
+    """The flat indices and the weights, each (corners, points), of the nodes around (points, axes) positions in 0–1.
+
+    The last `simplex` axes are interpolated on simplices (tetrahedra, for three) and the others multilinearly.
+    """
+    last = np.array(shape, positions.dtype)[:, None] - 1
+    scaled = np.ascontiguousarray(positions.T).clip(0, 1) * last
+    cell = np.minimum(np.floor(scaled), last - 1)
+    fraction = scaled - cell
+    strides = np.array([prod(shape[axis + 1 :]) for axis in range(len(shape))], np.int32)
+    linear = len(shape) - simplex
+
+    # Walk from the cell's first corner to its last, along the axes in order of falling fraction.
+    falling = list(fraction[linear:])
+    for end in range(simplex - 1, 0, -1):
+        for i in range(end):
+            falling[i : i + 2] = np.maximum(falling[i], falling[i + 1]), np.minimum(falling[i], falling[i + 1])
+    first = np.einsum("a,ap->p", strides, cell.astype(np.int32))
+    steps = [np.einsum("a,ap->p", strides[linear:], fraction[linear:] >= level) for level in falling]
+    index = first + np.array([np.zeros_like(first), *steps])
+    weight = -np.diff([np.ones_like(scaled[0]), *falling, np.zeros_like(scaled[0])], axis=0)
+
+    for axis in range(linear):
+        upper = weight * fraction[axis]
+        index, weight = np.concatenate([index, index + strides[axis]]), np.concatenate([weight - upper, upper])
+    return index, weight
+
+
+def blend(nodes: Array, index: Array, weight: Array) -> Array:
+    """(points, channels): the weighted sum of (nodes, channels) that `corners` describes."""
+    return np.asarray(np.einsum("cp,cpd->pd", weight, nodes.take(index, axis=0)))
+
+
+def interpolate(grid: Array, positions: Array, simplex: int = 0) -> Array:
+    """A (*nodes, channels) grid at (..., axes) positions in 0–1; see `corners` for `simplex`."""
+    shape, nodes = grid.shape[:-1], grid.reshape(-1, grid.shape[-1])
+    flat = positions.reshape(-1, len(shape)).astype(np.result_type(grid, np.float32), copy=False)
+    rows = max(256, 2**17 >> max(len(shape) - simplex + 2, 4))
+    values = in_blocks(lambda block: blend(nodes, *corners(shape, block, simplex)), flat, rows=rows)
+    return values.reshape(*positions.shape[:-1], grid.shape[-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """One piecewise linear curve per channel, through the points (`x[channel]`, `y[channel]`). Ends are held."""
+
+    x: tuple[Array, ...]
+    y: tuple[Array, ...]
+
+    @classmethod
+    def through(cls, nodes: list[Array]) -> "Curves":
+        """The curves that carry these rising values to evenly spaced positions in 0–1."""
+        return cls(tuple(nodes), tuple(np.linspace(0, 1, len(axis)) for axis in nodes))
+
+    def __call__(self, values: Array) -> Array:
+        curves = zip(np.moveaxis(values, -1, 0), self.x, self.y, strict=True)
+        return np.moveaxis(np.array([np.interp(*curve) for curve in curves]), 0, -1)
+
+    def nodes(self, shape: tuple[int, ...]) -> list[Array]:
+        """The inputs that rising curves carry to the nodes of a grid."""
+        return [np.interp(np.linspace(0, 1, count), y, x) for count, x, y in zip(shape, self.x, self.y, strict=True)]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Curves, then a grid, interpolated as Little CMS does it."""
+
+    curves: Curves
+    grid: Array  # (*nodes, channels)
+    from_lab: bool = False
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.grid.shape[:-1])
+
+    @property
+    def simplex(self) -> int:
+        """Tables of device values are tetrahedral in their last three axes; tables of Lab are trilinear."""
+        return 0 if self.from_lab or len(self.shape) < 3 else 3
+
+    def inputs(self) -> Array:
+        """(*nodes, axes): what each node stands for."""
+        return lattice(self.curves.nodes(self.shape))
+
+    def __call__(self, values: Array) -> Array:
+        return interpolate(self.grid, self.curves(values), self.simplex)
