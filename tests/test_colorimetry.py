@@ -34,8 +34,10 @@ def test_srgb_and_oklab_agree_with_colour_science():
     xyz = colour.RGB_to_XYZ(RGB, "sRGB", D50_XY, "Bradford", apply_cctf_decoding=True)
     assert lab == pytest.approx(colour.XYZ_to_Lab(xyz, D50_XY), abs=0.03)
     assert colorimetry.lab_to_srgb(lab) == pytest.approx(RGB, abs=1e-6)
-    assert colorimetry.lab_to_oklab(lab) == pytest.approx(colour.XYZ_to_Oklab(colour.sRGB_to_XYZ(RGB)), abs=5e-4)
-    assert colorimetry.oklab_to_lab(colorimetry.lab_to_oklab(LAB)) == pytest.approx(LAB, abs=1e-6)
+    above_toe = RGB.min(axis=1) > 0.1
+    oklab = colour.XYZ_to_Oklab(colour.sRGB_to_XYZ(RGB[above_toe]))
+    assert colorimetry.lab_to_hue_linear(lab[above_toe]) == pytest.approx(oklab * [116, 360, 360] - [16, 0, 0], abs=0.1)
+    assert colorimetry.hue_linear_to_lab(colorimetry.lab_to_hue_linear(LAB)) == pytest.approx(LAB, abs=1e-6)
 
 
 @pytest.mark.filterwarnings("ignore")

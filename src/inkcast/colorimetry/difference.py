@@ -33,7 +33,7 @@ def delta_e(first: Array, second: Array) -> Array:
 
 
 def _vividness(chroma: Array) -> Array:
-    return (chroma**7 / (chroma**7 + 25.0**7)) ** 0.5
+    return np.asarray(np.sqrt(chroma**7 / (chroma**7 + 25.0**7)))
 
 
 @dataclass(frozen=True)

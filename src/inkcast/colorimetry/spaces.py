@@ -1,4 +1,4 @@
-"""XYZ, CIELAB, sRGB and Oklab. XYZ has Y = 1 for the perfect white."""
+"""XYZ, CIELAB, sRGB and a hue-linear space. XYZ has Y = 1 for the perfect white."""
 
 import numpy as np
 
@@ -16,17 +16,23 @@ def adaptation(source_white: Array, target_white: Array) -> Array:
     return np.linalg.solve(_BRADFORD, gains[:, None] * _BRADFORD)
 
 
+def _compress(t: Array) -> Array:
+    return np.where(t > _KNEE**3, np.cbrt(t), t / (3 * _KNEE**2) + 4 / 29)
+
+
+def _expand(f: Array) -> Array:
+    return np.where(f > _KNEE, f * f * f, 3 * _KNEE**2 * (f - 4 / 29))
+
+
 def xyz_to_lab(xyz: Array, white: Array = D50) -> Array:
-    t = xyz / white
-    f = np.where(t > _KNEE**3, np.cbrt(t), t / (3 * _KNEE**2) + 4 / 29)
-    x, y, z = f[..., 0], f[..., 1], f[..., 2]
+    x, y, z = np.moveaxis(_compress(xyz / white), -1, 0)
     return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
 
 
 def lab_to_xyz(lab: Array, white: Array = D50) -> Array:
     y = (lab[..., 0] + 16) / 116
-    f = np.stack([y + lab[..., 1] / 500, y, y - lab[..., 2] / 200], axis=-1)
-    return np.where(f > _KNEE, f * f * f * white, 3 * _KNEE**2 * (f - 4 / 29) * white)
+    xyz: Array = _expand(np.stack([y + lab[..., 1] / 500, y, y - lab[..., 2] / 200], axis=-1)) * white
+    return xyz
 
 
 def to_relative(lab: Array, paper: Array) -> Array:
@@ -78,12 +84,24 @@ _OPPONENTS = np.array(
 )
 
 
-def lab_to_oklab(lab: Array) -> Array:
-    """Oklab keeps lines of one perceived hue straight, which CIELAB does not in the blues."""
-    cones: Array = np.cbrt(lab_to_xyz(lab) @ _CONES.T)
-    return cones @ _OPPONENTS.T
+_HUE_LINEAR = _OPPONENTS * [[116], [360], [360]]  # to about the size of CIELAB
 
 
-def oklab_to_lab(oklab: Array) -> Array:
-    cones = oklab @ np.linalg.inv(_OPPONENTS).T
-    return xyz_to_lab((cones * cones * cones) @ np.linalg.inv(_CONES).T)
+def lab_to_hue_linear(lab: Array) -> Array:
+    """Oklab, which keeps one perceived hue on a straight line where CIELAB bends it from blue to purple.
+
+    It takes CIELAB's linear toe in place of the cube root, so greys keep their L* and black has a finite slope.
+    """
+    colours: Array = _compress(lab_to_xyz(lab) @ _CONES.T) @ _HUE_LINEAR.T - [16, 0, 0]
+    return colours
+
+
+def hue_linear_to_lab(colours: Array) -> Array:
+    cones = _expand(np.add(colours, [16, 0, 0]) @ np.linalg.inv(_HUE_LINEAR).T)
+    return xyz_to_lab(cones @ np.linalg.inv(_CONES).T)
+
+
+def move_black(lab: Array, old: float, new: float) -> Array:
+    """Black point compensation (ISO 18619): the straight line in XYZ that keeps white and moves black's L*."""
+    y_old, y_new = _expand((np.array([old, new]) + 16) / 116)
+    return xyz_to_lab(1 - (1 - lab_to_xyz(lab, np.ones(3))) * (1 - y_new) / (1 - y_old), np.ones(3))

@@ -75,7 +75,7 @@ def _weights(viewing: Viewing, bands: tuple[float, ...]) -> Array:
 def _stimulus(viewing: Viewing) -> Array:
     cie = _cie()
     product = np.stack([cie[viewing.illuminant] * cie[f"{axis}{viewing.observer}"] for axis in "xyz"], axis=-1)
-    return product / float(product[:, 1].sum())
+    return np.asarray(product / product[:, 1].sum())
 
 
 @cache
