@@ -4,7 +4,6 @@ After Heuberger, Jing and Persiev (1992). The nodes are fitted, so the chart nee
 """
 
 from dataclasses import dataclass, field
-from functools import reduce
 
 import numpy as np
 from scipy import sparse
@@ -42,8 +41,10 @@ def fit_cellular(chart: Measurements) -> CellularModel:
     )
     measured = reflectances(chart) ** (1 / plain.n)
 
-    steps = sparse.csr_array(np.diff(np.eye(levels), axis=0))
-    roughness = _STIFFNESS * reduce(sparse.kronsum, [steps.T @ steps] * inks)
+    steps = np.diff(np.eye(levels), axis=0)
+    roughness = along_one_ink = sparse.csr_array(_STIFFNESS * steps.T @ steps)
+    for _ in range(inks - 1):
+        roughness = sparse.kronsum(roughness, along_one_ink, format="csr")
 
     def normal(change: Array) -> Array:
         change = change.reshape(start.shape)

@@ -26,7 +26,7 @@ class Polynomial(PrinterModel):
 
     def reflectance(self, values: Array) -> Array:
         root: Array = np.maximum(_terms(values, self.powers) @ self.coefficients, 0)
-        return root * root * root
+        return np.asarray(root * root * root)
 
     def lab(self, values: Array) -> Array:
         return by_colour(lambda v: reflectance_to_lab(self.reflectance(v), self.wavelengths, self.viewing), values)

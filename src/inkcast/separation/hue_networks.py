@@ -68,7 +68,7 @@ class HueDesign:
     def shares(self, lab: Array) -> Array:
         """(colours, sectors): each network's share of the answer. Blended, it is smooth everywhere."""
         if self.paper_training:
-            return np.eye(self.sectors)[self._angle_outside(lab).argmin(axis=1)]
+            return np.asarray(np.eye(self.sectors)[self._angle_outside(lab).argmin(axis=1)])
         nearness = 1 - self._remoteness(lab, _GREY).clip(max=1)
         weight = nearness**2 * (3 - 2 * nearness)
         return np.asarray(weight / weight.sum(axis=1, keepdims=True))

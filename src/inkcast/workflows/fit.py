@@ -1,13 +1,12 @@
 """From a measured chart to a printer model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from inkcast.errors import InputError
-from inkcast.formats.output import StrPath
-from inkcast.formats.reading import ReadOptions, read_measurements
-from inkcast.measurements import Measurements
+from inkcast.formats.options import DEFAULTS, ReadOptions
+from inkcast.formats.reading import Readable, read_measurements
 from inkcast.models.cross_validation import cross_validate
 from inkcast.models.default import fit_default
 from inkcast.models.misreads import fit_without_misreads
@@ -16,23 +15,22 @@ from inkcast.models.registry import HUE_NETWORKS, check_name, fitter
 from inkcast.separation.hue_networks import HueDesign, HueNetworks, check_chart
 from inkcast.workflows.printer import Printer
 
-Chart = Measurements | StrPath | Sequence[StrPath]
-
 
 def fit(
-    measurements: Chart,
+    measurements: Readable,
     model: str = "default",
     *,
     find_misreads: bool = True,
     hue_design: HueDesign | None = None,
-    options: ReadOptions = ReadOptions(),
+    options: ReadOptions = DEFAULTS,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Printer:
     """Fit the named model, without the readings that belong to other patches, and cross-validate it."""
     check_name(model)
     if hue_design not in (None, HueDesign()) and model != HUE_NETWORKS:
         raise InputError("The networks' options need hue networks.", f"Add --model {HUE_NETWORKS}.")
-    chart = measurements if isinstance(measurements, Measurements) else read_measurements(measurements, options)
+    chart = read_measurements(measurements, options)
+    chart.require_chart()
     if model == HUE_NETWORKS:
         check_chart(chart)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from inkcast.arrays import Array
-from inkcast.colorimetry import ErrorSummary, delta_e
+from inkcast.colorimetry import ErrorSummary, Viewing, delta_e
 from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats import saved_model
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from inkcast.formats.icc import IccProfile
     from inkcast.separation.protocol import Inverse
 
+_NAMED_MISREADS = 60
 _SAVED = ("name", "model", "inverse", "ink_limit", "measurements", "left_out", "misreads")
 
 
@@ -40,6 +41,11 @@ class Printer:
         return self.model.device
 
     @property
+    def viewing(self) -> Viewing:
+        """The light and observer of the model's Lab."""
+        return getattr(self.measurements or self.model, "viewing", Viewing())
+
+    @property
     def errors(self) -> Array | None:
         """The cross-validated ΔE00 of each of `measurements`."""
         if self.left_out is None or self.measurements is None:
@@ -53,6 +59,16 @@ class Printer:
     @property
     def misread_ids(self) -> list[str]:
         return [] if self.misreads is None else list(self.misreads.ids.tolist())
+
+    @property
+    def misread_notes(self) -> list[str]:
+        """A sentence that names the misreads and their places, if there are any."""
+        if not self.misreads:
+            return []
+        first = self.misreads[:_NAMED_MISREADS]
+        named = [f"{id_} at {place}" if place else id_ for id_, place in zip(first.ids, first.locations, strict=True)]
+        more = f" and {len(self.misreads) - len(first)} more" * (len(self.misreads) > len(first))
+        return [f"Left out as misread: {', '.join(named)}{more}."]
 
     def save(self, path: StrPath) -> None:
         if self.profile is not None:
@@ -103,7 +119,7 @@ def _try_out(printer: Printer) -> None:
     values = np.full((1, len(printer.device)), 0.5)
     lab = printer.model.lab(values)
     answers = [lab, printer.model.spectra(values), printer.errors, printer.ink_limit]
-    answers.append(printer.inverse and printer.inverse.device_values(lab))
+    answers.append(printer.inverse.device_values(lab) if printer.inverse else None)
     if not all(np.isfinite(answer).all() for answer in answers if answer is not None):
         raise ValueError("It predicts no colour.")
 
@@ -111,5 +127,5 @@ def _try_out(printer: Printer) -> None:
 def _without_folders(part: object) -> object:
     """Models are passed around, and the folders of the machine that made one are nobody else's business."""
     if isinstance(part, Measurements):
-        return replace(part, sources=tuple(Path(source).name for source in part.sources))
+        return replace(part, sources=tuple(Path(source).name for source in part.sources), notes=())
     return part

@@ -1,0 +1,87 @@
+"""The parts of a report that show what a profile does."""
+
+import numpy as np
+from markupsafe import Markup
+
+from inkcast.device import Device
+from inkcast.report.frame import card, gallery, picture, section, strip, table
+from inkcast.report.plots import Series, plot
+from inkcast.workflows.portrait import IN_GAMUT, INK_IN_USE, Portrait, Ramp
+
+_SLICE_COLOURS = ("#d9730d", "#2f8f5b", "#2467a8")
+_GUIDE = "#999999"
+
+
+def gamut_card(portrait: Portrait) -> Markup:
+    gamut, series = portrait.gamut, []
+    for one, colour in zip(gamut.slices, _SLICE_COLOURS, strict=False):
+        if gamut.volume:
+            series.append(Series(*one.printer.T[1:], f"L* {one.lightness:.0f}", "outline", colour))
+        series.append(Series(*np.vstack([one.srgb, one.srgb[:1]]).T[1:], kind="dashed", colour=colour))
+    note = f"Solid: what the profile prints within {IN_GAMUT:g} ΔE76. Dashed: sRGB."
+    if not gamut.volume:
+        series.append(Series(*gamut.colours.T[1:], kind="dots", colour=gamut.colours))
+        note = "Dots: the colours that these inks print. Dashed: sRGB at L* 50."
+    return card("Gamut against sRGB", plot(*series, x="a*", y="b*", equal=True), note=note)
+
+
+def proof_section(portrait: Portrait) -> Markup:
+    proofs = [picture(pixels, f"{intent.capitalize()} intent") for intent, pixels in portrait.proofs.items()]
+    note = "A synthetic image as the profile prints it, with the colour of the paper and the depth of its black."
+    return section("Soft proof", card("", gallery(picture(portrait.image, "sRGB original"), *proofs)), note=note)
+
+
+def tone_section(portrait: Portrait) -> Markup:
+    greys, perceptual = portrait.greys, portrait.greys["perceptual"]
+    asked, lightness = perceptual.asked[:, 0], np.linspace(0, 100, 2)
+    tones = [Series(asked, ramp.printed_relative[:, 0], intent) for intent, ramp in greys.items()]
+    cast = perceptual.printed_relative[:, 1:]
+    reach = max(2.0, float(np.ceil(np.abs(cast).max())))
+    balance = Series(asked, cast[:, 0], "a*", colour="#b8336a"), Series(asked, cast[:, 1], "b*", colour="#2467a8")
+    amounts = np.linspace(0, 100, portrait.ink_ramps.shape[1])
+    ramps = [Series(amounts, ramp[:, 0], colour=ramp[-1]) for ramp in portrait.ink_ramps]
+    across = "Grey asked for, L*"
+    return section(
+        "Tones and greys",
+        card(
+            "Tone curves",
+            plot(Series(lightness, lightness, kind="dashed", colour=_GUIDE), *tones, x=across, y="Printed L*"),
+            note="Relative to the paper. The relative intent clips at black; the perceptual one keeps the shadows.",
+        ),
+        card(
+            "Grey balance",
+            plot(*balance, x=across, y="Cast", y_range=(-reach, reach)),
+            strip(perceptual.printed[::5]),
+            note="The perceptual greys, relative to the paper. Zero is neutral.",
+        ),
+        card("Each ink alone", plot(*ramps, x="Ink, %", y="L*", y_range=(0, 100)), note="From paper to solid."),
+    )
+
+
+def ink_section(portrait: Portrait, device: Device) -> Markup:
+    names = [f"less {name}" if device.additive else name for name in device.channels]
+    used = portrait.gamut.ink
+    rows = [
+        [name, strip(ramp), *ramp[-1], 100 * np.mean(amounts > INK_IN_USE), 100 * np.mean(amounts)]
+        for name, ramp, amounts in zip(names, portrait.ink_ramps, used.T, strict=True)
+    ]
+    header = ["Ink", "Paper to solid", "L*", "a*", "b*", "Share of gamut, %", "Mean amount, %"]
+    note = f"An ink's share is the part of the gamut that is printed with more than {INK_IN_USE:.0%} of it."
+
+    def separation(title: str, ramp: Ramp, x: str, end: float) -> Markup:
+        along = np.linspace(0, end, len(ramp.ink))
+        curves = (
+            Series(along, 100 * amounts, name, colour=solid)
+            for name, amounts, solid in zip(names, ramp.ink.T, portrait.ink_ramps[:, -1], strict=True)
+        )
+        figure = plot(*curves, x=x, y="Ink, %", x_range=(0, end), y_range=(0, 100))
+        total = "" if device.additive else f" The most ink in all is {ramp.ink.sum(axis=1).max():.0%}."
+        return card(title, figure, note=f"Perceptual intent.{total}")
+
+    plates = (picture(1 - plate, name) for name, plate in zip(names, portrait.plates, strict=True))
+    return section("Inks", card("", table(header, rows, decimals=0), note=note)) + section(
+        "Separations",
+        separation("Greys", portrait.greys["perceptual"], "Grey asked for, L*", 100),
+        separation("Vivid colours", portrait.hues, "sRGB hue, degrees from red", 360),
+        card("Plates of the test image", gallery(*plates)),
+    )

@@ -1,0 +1,149 @@
+"""The report of `profile`: how far to trust the profile, then what it does."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from inkcast.arrays import Array
+from inkcast.colorimetry import ErrorSummary, delta_e
+from inkcast.measurements import Measurements
+from inkcast.report import portrait as drawn
+from inkcast.report.frame import Tile, Tone, card, page, section, swatch, table, tiles, verdict
+from inkcast.report.hue_networks import NOT_LIKE_FOR_LIKE, error_figure, sector_table
+from inkcast.report.plots import histogram
+from inkcast.separation.hue_networks import HueNetworks
+from inkcast.workflows.hue_trial import try_hue_networks
+from inkcast.workflows.portrait import Portrait, portray
+from inkcast.workflows.printer import Printer
+from inkcast.workflows.profile import Profile
+
+_WORST, _MOST_MISREADS = 8, 200
+
+
+class Grade(NamedTuple):
+    mean: float  # the largest cross-validated ΔE00 that earns it
+    p95: float
+    tone: Tone
+    headline: str
+    advice: str
+
+
+_GRADES = (
+    Grade(1, 2, "good", "An accurate profile", "A difference under 1 is hard to see, even side by side."),
+    Grade(2, 5, "warn", "A usable profile", "Some colours will be visibly off side by side. More patches may help."),
+    Grade(np.inf, np.inf, "bad", "A rough profile", "Check that the printer is steady, and measure a larger chart."),
+)
+
+
+def profile_report(result: Profile) -> str:
+    printer, portrait = result.printer, portray(result.icc)
+    facts = [*(Path(source).name for source in printer.sources), ", ".join(printer.device.channels)]
+    return page(
+        result.icc.description or "Printer profile",
+        _verdict(result),
+        _tiles(result, portrait),
+        *_accuracy(printer, drawn.gamut_card(portrait)),
+        drawn.proof_section(portrait),
+        drawn.tone_section(portrait),
+        drawn.ink_section(portrait, printer.device),
+        *_hue_networks(printer),
+        subtitle=" · ".join([*facts, f"{printer.name} model", f"ICC version {result.icc.version}"]),
+    )
+
+
+def _grade(accuracy: ErrorSummary) -> Grade:
+    return next(grade for grade in _GRADES if accuracy.mean <= grade.mean and accuracy.p95 <= grade.p95)
+
+
+def _verdict(result: Profile) -> Markup:
+    printer, notices = result.printer, list(result.notices)
+    if printer.misreads:
+        count = len(printer.misreads)
+        notices.insert(0, f"{count} misread {'patch was' if count == 1 else 'patches were'} left out; see below.")
+    if printer.accuracy is None:
+        advice = "No measured chart stands behind its model. Print a few patches and check them with inkcast verify."
+        return verdict("An untested profile", advice, *notices, tone="warn")
+    grade = _grade(printer.accuracy)
+    found = f"Patches held back from the fit are predicted to {printer.accuracy.mean:.2f} ΔE00 on average."
+    return verdict(grade.headline, f"{found} {grade.advice}", " ".join(notices), tone=grade.tone)
+
+
+def _tiles(result: Profile, portrait: Portrait) -> Markup:
+    printer, gamut, shown = result.printer, portrait.gamut, []
+    if (accuracy := printer.accuracy) and printer.measurements:
+        noise = printer.measurements.repeat_noise()
+        shown += [
+            Tile("Mean ΔE00", f"{accuracy.mean:.2f}", "cross-validated", _grade(accuracy).tone),
+            Tile("95% within", f"{accuracy.p95:.2f}", f"worst {accuracy.max:.2f}"),
+            Tile("Readings", f"{len(printer.measurements):,}", f"repeats differ by {noise:.2f}" if noise else ""),
+        ]
+    if gamut.volume:
+        shown.append(Tile("sRGB covered", f"{gamut.srgb_covered:.0%}", f"{round(gamut.volume, -3):,.0f} Lab units³"))
+    black = portrait.greys["relative"].printed[0]
+    shown.append(Tile("Black L*", f"{black[0]:.1f}", f"paper L* {result.icc.paper[0]:.1f}"))
+    if result.inking.total is not None and len(printer.device) > 1:
+        shown.append(Tile("Ink limit", f"{result.inking.total:.0%}", "all inks together"))
+    return tiles(*shown)
+
+
+def _accuracy(printer: Printer, gamut: Markup) -> list[Markup]:
+    chart, errors, left_out = printer.measurements, printer.errors, printer.left_out
+    if chart is None or errors is None or left_out is None:
+        return [section("Gamut", gamut)]
+    summary, worst = ErrorSummary.of(errors), np.argsort(-errors, kind="stable")[:_WORST]
+    # A few wild patches would squeeze all the others into one bar.
+    ceiling = max(np.ceil(2.5 * summary.p95), 1)
+    note = "Each patch is predicted by a model that never saw its recipe."
+    if summary.max > ceiling:
+        note += f" The last bar holds all above {ceiling:g}."
+    spread = histogram(errors.clip(max=ceiling), x="ΔE00", marks={"mean": summary.mean, "95%": summary.p95})
+    blocks = [
+        section(
+            "Accuracy and gamut",
+            card("Cross-validated error", spread, note=note),
+            card("Worst patches", _patches(chart[worst], left_out[worst]), note="Left: measured. Right: predicted."),
+            gamut,
+        )
+    ]
+    if printer.misreads:
+        listed = printer.misreads[:_MOST_MISREADS]
+        note = "They fit no printer that the other patches describe. Left: measured. Right: expected."
+        if len(printer.misreads) > len(listed):
+            note += f" These are the first {len(listed)} of {len(printer.misreads)}; --json names all."
+        expected = printer.model.lab(listed.values)
+        columns = np.array_split(np.arange(len(listed)), min(3, -(-len(listed) // _WORST)))
+        cards = (card("", _patches(listed[rows], expected[rows])) for rows in columns)
+        blocks.append(section("Misread patches", *cards, note=note))
+    return blocks
+
+
+def _patches(patches: Measurements, predicted: Array) -> Markup:
+    recipes = np.rint(patches.values * (255 if patches.device.additive else 100)).astype(int)
+    rows = [
+        [
+            f"{name} at {place}" if place and place != name else name,
+            swatch(lab, other),
+            " ".join(map(str, recipe)),
+            error,
+        ]
+        for name, place, lab, other, recipe, error in zip(
+            patches.ids,
+            patches.locations,
+            patches.lab,
+            predicted,
+            recipes,
+            delta_e(patches.lab, predicted),
+            strict=True,
+        )
+    ]
+    return table(["Patch", "", patches.device.space, "ΔE00"], rows, decimals=1)
+
+
+def _hue_networks(printer: Printer) -> list[Markup]:
+    if not isinstance(printer.inverse, HueNetworks) or printer.measurements is None:
+        return []
+    trial = try_hue_networks(printer.inverse, printer.model, printer.measurements)
+    note = f"{NOT_LIKE_FOR_LIKE} The unseen colours are the model's, for random device values."
+    return [section("Hue networks", sector_table(printer.inverse), error_figure(trial), note=note)]

@@ -1,0 +1,169 @@
+"""Every model on the user's own chart, judged on patches that it was not fitted to."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from time import perf_counter
+
+import numpy as np
+
+from inkcast.arrays import Array, length
+from inkcast.colorimetry import ErrorSummary, delta_e
+from inkcast.errors import InputError
+from inkcast.formats.options import DEFAULTS, ReadOptions
+from inkcast.formats.reading import Readable, read_measurements
+from inkcast.measurements import Measurements
+from inkcast.models.cross_validation import FOLDS, cross_validate, folds_of
+from inkcast.models.protocol import PrinterModel
+from inkcast.models.registry import FORWARD_MODELS, HUE_NETWORKS, NAMES, check_name, fitter
+from inkcast.separation.hue_networks import HueDesign, HueNetworks, check_chart
+from inkcast.workflows.fit import fit
+from inkcast.workflows.hue_trial import HueTrial, try_hue_networks
+from inkcast.workflows.printer import Printer
+
+MAX_FOLDS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class ModelScore:
+    name: str
+    model: PrinterModel  # fitted to the whole chart
+    errors: Array  # ΔE00 of each judged reading
+    spectral_rms: float | None  # the mean over those readings, in reflectance 0–1
+    seconds: float  # for one fit
+
+    @property
+    def summary(self) -> ErrorSummary:
+        return ErrorSummary.of(self.errors)
+
+
+@dataclass(frozen=True, eq=False)
+class InverseScore:
+    name: str
+    trial: HueTrial
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    printer: Printer  # the default model, with the chart and its misreads
+    method: str
+    models: tuple[ModelScore, ...]  # the best first
+    inverses: tuple[InverseScore, ...]  # hue networks and their controls
+    notes: tuple[str, ...]  # on the comparison
+    reading_notes: tuple[str, ...]  # what reading the files assumed
+
+    def __repr__(self) -> str:
+        lines = [self.method, "", f"{'ΔE00':16}{'mean':>7}{'95%':>7}{'max':>7}{'spectral RMS':>14}{'fit, s':>9}"]
+        for score in self.models:
+            rms = "–" if score.spectral_rms is None else f"{score.spectral_rms:.4f}"
+            lines.append(f"{score.name:16}{_cells(score.errors)}{rms:>14}{score.seconds:9.2f}")
+        if self.inverses:
+            lines += ["", f"{'Lab to device values':32}{'training colours':>21}  {'unseen colours':>21}"]
+            heads = f"{'mean':>7}{'95%':>7}{'max':>7}"
+            lines.append(f"{'ΔE76 through the default model':32}{heads}  {heads}{'fit, s':>9}")
+        for one in self.inverses:
+            lines.append(f"{one.name:32}{_cells(one.trial.seen)}  {_cells(one.trial.unseen)}{one.seconds:9.2f}")
+        return "\n".join([*lines, "", *self.notes, *self.reading_notes]).strip()
+
+
+def compare(
+    measurements: Readable,
+    test: Readable | None = None,
+    *,
+    models: Sequence[str] = NAMES,
+    folds: int = FOLDS,
+    find_misreads: bool = True,
+    hue_design: HueDesign | None = None,
+    options: ReadOptions = DEFAULTS,
+    progress: Callable[[str], None] = lambda step: None,
+) -> Comparison:
+    """On `test`, or else by cross-validation over distinct recipes. The default model always takes part."""
+    for name in models:
+        check_name(name)
+    if not 2 <= folds <= MAX_FOLDS:
+        raise InputError(f"There cannot be {folds} folds.", f"Use 2 to {MAX_FOLDS}.")
+    whole = read_measurements(measurements, options)
+    judged = None if test is None else read_measurements(test, options, device=whole.device)
+    if judged is not None and judged.viewing != whole.viewing:
+        problem = f"Its colours are for {judged.viewing}, and the chart's for {whole.viewing}."
+        raise InputError(problem, "Give both with spectra, or for the same light.", file=judged.name)
+    printer = fit(whole, find_misreads=find_misreads, progress=progress)
+    chart = printer.measurements
+    assert chart is not None
+    notes = printer.misread_notes
+    if judged is None:
+        method = f"Cross-validated in {folds} folds of distinct recipes, on {len(chart):,} readings."
+    else:
+        method = f"Fitted to {len(chart):,} readings, and tested on {len(judged):,} others."
+        notes += _test_notes(chart, judged)
+
+    scores = []
+    for name in FORWARD_MODELS:
+        if name in (*models, "default"):
+            progress(f"Judging the {name} model")
+            scores.append(_score(name, chart, judged, folds))
+    inverses: tuple[InverseScore, ...] = ()
+    if HUE_NETWORKS in models:
+        held = (folds_of(chart, folds) == 0) & (judged is None)
+        unseen = chart[held] if judged is None else judged
+        inverses = _score_inverses(chart[~held], unseen, printer.model, hue_design or HueDesign(), notes, progress)
+    ranked = tuple(sorted(scores, key=lambda score: score.summary.mean))
+    return Comparison(printer, method, ranked, inverses, tuple(notes), whole.notes + (judged.notes if judged else ()))
+
+
+def _score(name: str, chart: Measurements, test: Measurements | None, folds: int) -> ModelScore:
+    fit_model, start = fitter(name), perf_counter()
+    model = fit_model(chart)
+    seconds = perf_counter() - start
+    if test is None:
+        test, (lab, spectra) = chart, cross_validate(fit_model, chart, folds)
+    else:
+        lab, spectra = model.lab(test.values), model.spectra(test.values)
+    _, ours, theirs = np.intersect1d(model.bands().round(), test.wavelengths.round(), return_indices=True)
+    rms = float(np.mean(length(spectra[:, ours] - test.spectra[:, theirs])) / len(ours) ** 0.5) if len(ours) else None
+    return ModelScore(name, model, delta_e(lab, test.lab), rms, seconds)
+
+
+def _score_inverses(
+    training: Measurements,
+    unseen: Measurements,
+    judge: PrinterModel,
+    design: HueDesign,
+    notes: list[str],
+    progress: Callable[[str], None],
+) -> tuple[InverseScore, ...]:
+    """The networks by both trainings, each with one unsliced network as its control. What cannot be run is noted."""
+    try:
+        check_chart(training)
+    except InputError as error:
+        notes.append(error.problem)
+        return ()
+    scores = []
+    for paper, suffix in [(False, ""), (True, ", paper's training")]:
+        for sectors, layout in [(design.sectors, "hue networks"), (1, "one network")]:
+            progress(f"Training {layout}{suffix}")
+            start = perf_counter()
+            try:
+                networks = HueNetworks.fit(training, replace(design, sectors=sectors, paper_training=paper))
+            except InputError as error:
+                notes.append(f"Not run: {layout}{suffix}. {error.problem}")
+                continue
+            seconds = perf_counter() - start
+            scores.append(
+                InverseScore(layout + suffix, try_hue_networks(networks, judge, training, unseen.lab), seconds)
+            )
+    return tuple(scores)
+
+
+def _test_notes(chart: Measurements, test: Measurements) -> list[str]:
+    notes = []
+    known = set(map(tuple, chart.values.round(4).tolist()))
+    if shared := sum(tuple(row) in known for row in test.values.round(4).tolist()):
+        notes.append(f"{shared:,} of the test's recipes are also on the chart, which flatters a flexible model.")
+    if chart.condition and test.condition and chart.condition != test.condition:
+        notes.append(f"The chart was measured as {chart.condition} and the test as {test.condition}.")
+    return notes
+
+
+def _cells(errors: Array) -> str:
+    return "".join(f"{figure:7.2f}" for figure in vars(ErrorSummary.of(errors)).values())
