@@ -1,29 +1,78 @@
-"""The measured chart."""
+"""The measured chart, and lists of patches that have only device values or only colours."""
 
 from dataclasses import dataclass, field, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
 from inkcast.arrays import Array
 from inkcast.colorimetry import Viewing, delta_e, spectra_to_lab
 from inkcast.device import Device
+from inkcast.errors import InputError
+
+_BARE = 0.005  # less of every ink than this is bare paper
 
 
 @dataclass(frozen=True, eq=False)
-class Measurements:
-    """One row per reading, in the file's order, repeats included."""
+class Patches:
+    """One row per patch, in the file's order. What the file lacks has no columns."""
 
-    device: Device
-    values: Array  # (readings, channels), 0–1
-    lab: Array  # (readings, 3), under `viewing`
-    spectra: Array  # (readings, bands), 0–1; no columns where the file has no spectra
+    PER_PATCH: ClassVar = ("values", "lab", "spectra", "ids", "locations", "names")
+
+    device: Device | None
+    values: Array  # (patches, channels), 0–1
+    lab: Array  # (patches, 3), under `viewing`
+    spectra: Array  # (patches, bands), 0–1
     wavelengths: Array  # (bands,), nm
-    ids: Array  # (readings,), text
-    locations: Array  # (readings,), text: the place on the chart, or ""
+    ids: Array  # (patches,), text
+    locations: Array  # (patches,), text: the place on the chart, or ""
     ink_limit: float | None = None  # as the file declares it; 3.0 is 300%
     viewing: Viewing = field(default_factory=Viewing)
     condition: str = ""  # M0, M1, M2 or M3, where known
     sources: tuple[str, ...] = ()  # the files read
+    names: Array = field(default_factory=lambda: np.empty(0, str))  # (patches,), text, or ""
+    notes: tuple[str, ...] = ()  # what reading assumed, for the user to see
+
+    def __post_init__(self) -> None:
+        if len(self.names) != len(self):
+            object.__setattr__(self, "names", np.full(len(self), ""))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: Array | slice) -> Self:
+        """The patches that a mask, indices or a slice pick."""
+        return replace(self, **{name: getattr(self, name)[rows] for name in self.PER_PATCH})
+
+    def __repr__(self) -> str:
+        inks = [", ".join(self.device.channels)] if self.device else []
+        bands = f"{len(self.wavelengths)} bands" if len(self.wavelengths) else "Lab" * self.has_colours
+        facts = filter(None, [f"{len(self)} patches", *inks, bands, self.condition, self.name])
+        return f"<{type(self).__name__}: {'; '.join(facts)}>"
+
+    @property
+    def name(self) -> str:
+        """What to call the chart in a message."""
+        return ", ".join(self.sources)
+
+    @property
+    def has_colours(self) -> bool:
+        return bool(self.lab.shape[1])
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=self.notes + notes)
+
+    def recipes(self) -> Array:
+        """Each reading's recipe, numbered from 0 in order of first appearance. Repeats share a number."""
+        _, first, recipe = np.unique(self.values.round(4), axis=0, return_index=True, return_inverse=True)
+        return np.argsort(np.argsort(first))[recipe.ravel()]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Measurements(Patches):
+    """Device values with the colours that they printed: one row per reading, repeats included."""
+
+    device: Device
 
     @classmethod
     def of(
@@ -46,29 +95,29 @@ class Measurements:
         values, lab, spectra, wavelengths = (np.asarray(a, float) for a in (values, lab, spectra, wavelengths))
         return cls(device, values, lab, spectra, wavelengths, np.arange(1, count + 1).astype(str), np.full(count, ""))
 
-    def __len__(self) -> int:
-        return len(self.values)
+    def is_paper(self) -> Array:
+        """(readings,): which are of the bare substrate."""
+        return np.asarray(self.device.ink(self.values).max(axis=1) < _BARE)
 
-    def __getitem__(self, rows: Array | slice) -> "Measurements":
-        """The readings that a mask, indices or a slice pick."""
-        return replace(
-            self,
-            values=self.values[rows],
-            lab=self.lab[rows],
-            spectra=self.spectra[rows],
-            ids=self.ids[rows],
-            locations=self.locations[rows],
-        )
-
-    @property
-    def name(self) -> str:
-        """What to call the chart in a message."""
-        return ", ".join(self.sources)
-
-    def recipes(self) -> Array:
-        """Each reading's recipe, numbered from 0 in order of first appearance. Repeats share a number."""
-        _, first, recipe = np.unique(self.values.round(4), axis=0, return_index=True, return_inverse=True)
-        return np.argsort(np.argsort(first))[recipe.ravel()]
+    def require_chart(self) -> None:
+        """Refuse readings from which no model of the whole printer can be made."""
+        distinct, least = len(np.unique(self.recipes())), 2 * len(self.device) + 2
+        if distinct < least:
+            problem = f"It has too few patches: {distinct} different, where the least for these inks is {least}."
+            raise InputError(problem, "Measure a larger chart; `inkcast chart` makes one.", file=self.name)
+        for channel, spread in zip(self.device.channels, np.ptp(self.values, axis=0), strict=True):
+            if spread < _BARE:
+                cure = "Measure a chart that varies it, or name only the other inks with --inks."
+                raise InputError(f"The channel {channel} is the same in every patch.", cure, file=self.name)
+        if len(self.device) > 1 and np.ptp(self.values, axis=1).max() < _BARE:
+            cure = "Measure a chart with colours, or give one column as a single ink."
+            raise InputError("Its channels are equal in every patch, so it shows only greys.", cure, file=self.name)
+        if not self.is_paper().any():
+            bare = "every channel at its highest" if self.device.additive else "every ink at 0"
+            cure = f"Add a reading of the bare paper, with {bare}, or check --device-scale."
+            raise InputError("It has no paper patch.", cure, file=self.name)
+        if np.ptp(self.lab, axis=0).max() < 1:
+            raise InputError("Every patch has the same colour.", "Measure the chart again.", file=self.name)
 
     def averaged(self) -> tuple["Measurements", Array]:
         """One row per recipe, and the number of readings behind each."""

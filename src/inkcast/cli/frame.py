@@ -1,4 +1,4 @@
-"""What all commands share: `--json`, exit codes, error messages and progress."""
+"""What all commands share: `--json`, the reading options, exit codes, error messages and progress."""
 
 import functools
 import inspect
@@ -6,12 +6,13 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from typing import Annotated, Any, NoReturn
 
 import typer
 
 from inkcast.errors import InputError
+from inkcast.formats.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,20 @@ class Outcome:
 
 
 def as_command(run: Callable[..., Outcome]) -> Callable[..., None]:
-    """`run` with a `--json` option, its outcome printed and its errors turned into exit codes."""
+    """`run` with a `--json` option, its outcome printed and its errors turned into exit codes.
+
+    A parameter of the type `ReadOptions` becomes one option for each field that `run` does not declare itself.
+    """
+    declared = inspect.signature(run).parameters
+    own = [parameter for parameter in declared.values() if parameter.annotation is not ReadOptions]
+    reading = declared.keys() - {parameter.name for parameter in own}
+    shared = [one for one in fields(ReadOptions) if reading and one.name not in declared]
 
     @functools.wraps(run)
-    def command(*, as_json: bool, **arguments: object) -> None:
+    def command(*, as_json: bool, **arguments: Any) -> None:
+        options = ReadOptions(**{one.name: arguments.pop(one.name) for one in shared})
         try:
-            outcome = run(**arguments)
+            outcome = run(**arguments, **dict.fromkeys(reading, options))
         except InputError as error:
             _stop(str(error), as_json)
         except OSError as error:
@@ -39,11 +48,13 @@ def as_command(run: Callable[..., Outcome]) -> Callable[..., None]:
         typer.echo(json.dumps(outcome.data, default=_plain) if as_json else _printable("\n".join(outcome.lines)))
         raise typer.Exit(int(outcome.failed))
 
-    flag = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of the summary.")]
-    extra = inspect.Parameter("as_json", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=flag)
-    signature = inspect.signature(run)
-    command.__signature__ = signature.replace(parameters=[*signature.parameters.values(), extra])  # type: ignore[attr-defined]
-    command.__annotations__ = {**run.__annotations__, "as_json": flag}
+    parameters = [
+        *own,
+        *(_option(one.name, one.type, one.default, typer.Option(_flag(one.name), **one.metadata)) for one in shared),
+        _option("as_json", bool, False, typer.Option("--json", help="Print one JSON object in place of the summary.")),
+    ]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
 
 
@@ -58,6 +69,14 @@ def progress() -> Iterator[Callable[[str], None]]:
 
     with Console(stderr=True).status("Starting") as status:
         yield lambda step: status.update(Text(_printable(step)))
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _option(name: str, kind: Any, default: object, option: object) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
 
 
 def _stop(message: str, as_json: bool, code: int = 2) -> NoReturn:

@@ -1,0 +1,180 @@
+"""The one column reader: from a table of any format to patches, on Inkcast's own scales."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.colorimetry import Viewing, lab_to_xyz, spectra_to_lab, xyz_to_lab
+from inkcast.device import Device
+from inkcast.errors import InputError
+from inkcast.formats import declarations, scales
+from inkcast.formats.headings import Layout
+from inkcast.formats.inks import find_inks
+from inkcast.formats.options import ReadOptions
+from inkcast.formats.tables.table import Table
+from inkcast.measurements import Patches
+
+Need = Literal["values", "colours"] | None
+_BRIGHTEST = 4  # fluorescent inks give back more than they get, but not this much
+_LAB_RANGE = np.array([[-1, -250, -250], [150, 250, 250]])
+_MEND = "Correct the value or remove the row."
+
+
+def layout_of(table: Table) -> Layout:
+    try:
+        return Layout.of(table.fields)
+    except InputError as error:
+        raise table.error(error.problem, error.cure) from error
+
+
+def even_bands(wavelengths: Array) -> Array:
+    """Headings round their wavelengths: 380, 383, 387, 390 are steps of 3⅓ nm."""
+    even = np.linspace(wavelengths[0], wavelengths[-1], len(wavelengths))
+    return even if np.abs(even - wavelengths).max() < 0.7 else wavelengths
+
+
+@dataclass(frozen=True)
+class ColumnReader:
+    table: Table
+    options: ReadOptions
+    layout: Layout
+    notes: list[str] = field(default_factory=list)
+
+    def patches(self, need: Need, expected: Device | None) -> Patches:
+        """Ids stay blank where the file has none, so that nothing is joined on made-up numbers."""
+        table, nothing = self.table, np.empty((len(self.table), 0))
+        viewing = Viewing(self.options.illuminant.upper(), self.options.observer)
+        colours = self._colours(viewing) if need != "values" and table.measured else None
+        lab, spectra, wavelengths = colours or (nothing, nothing, np.empty(0))
+        device, values = (self._values(expected) if need != "colours" else None) or (None, nothing)
+        ids, names, locations = (self._labels(label) for label in ("id", "name", "location"))
+        return Patches(
+            *(device, values, lab, spectra, wavelengths, ids, locations),
+            ink_limit=declarations.declared_ink_limit(table) if device and not device.additive else None,
+            viewing=viewing,
+            condition=declarations.declared_condition(table) if colours else "",
+            sources=(table.file,),
+            names=names,
+            notes=tuple(f"{table.file}: {note}" for note in (*table.notes, *self.notes)),
+        )
+
+    def _labels(self, label: str) -> Array:
+        column = self.layout.labels.get(label)
+        return np.full(len(self.table), "") if column is None else self.table.text(column)
+
+    def _values(self, expected: Device | None) -> tuple[Device, Array] | None:
+        table = self.table
+        if not (found := find_inks(table, self.layout.others, self.options.inks, expected)):
+            return None
+        device, columns = found
+        raw = table.numbers(columns)
+        full = self.options.device_scale or table.device_scale or scales.stated_scale(table, columns)
+        if not full:
+            full = scales.infer_device_scale(table, device, raw, self._lightness)
+            if full != scales.customary_scale(device) or 0 < raw.max() <= (100 if full == 255 else 10):
+                self.notes.append(f"Device values were read as 0–{full:g}; --device-scale sets another scale.")
+        cure = "Correct it, or give the file's scale with --device-scale."
+        scales.check_range(table, columns, raw, -full * 1e-4, full * (1 + 1e-4), cure)
+        headings = [table.fields[column] for column in columns]
+        if device.space.endswith("CLR") and not self.options.inks and not expected and "_" not in headings[0]:
+            self.notes.append(f"The inks are taken to be {', '.join(headings)}; --inks names others.")
+        return device, np.clip(raw / full, 0, 1)
+
+    def _lightness(self) -> Array | None:
+        """L* under any light, as evidence for the scale of the device values."""
+        with suppress(InputError):
+            if self.table.measured and (colours := replace(self, notes=[])._colours(Viewing(), check_viewing=False)):
+                return colours[0][:, 0]
+        return None
+
+    def _colours(self, viewing: Viewing, check_viewing: bool = True) -> tuple[Array, Array, Array] | None:
+        """Lab, spectra and wavelengths. Spectra win over the file's own Lab, and Lab over XYZ."""
+        if spectral := self._spectra():
+            return spectra_to_lab(*spectral, viewing), *spectral
+        if (lab := self._lab(viewing)) is None:
+            return None
+        if check_viewing:
+            self._check_viewing(viewing)
+        return lab, np.empty((len(lab), 0)), np.empty(0)
+
+    def _spectra(self) -> tuple[Array, Array] | None:
+        table, layout = self.table, self.layout
+        columns, wavelengths = list(layout.bands.values()), np.array(list(layout.bands))
+        if layout.pairs:
+            columns, bands = layout.pairs, table.numbers([column - 1 for column in layout.pairs])
+            if (bands != bands[0]).any() or (np.diff(bands[0]) <= 0).any():
+                raise table.error("The wavelengths do not rise alike in every row.", "Export the readings again.")
+            wavelengths = bands[0]
+        if not columns:
+            return None
+        visible = (wavelengths >= 340) & (wavelengths <= 830)
+        inside = wavelengths[visible]
+        if len(inside) < 8 or inside[0] > 420 or inside[-1] < 680 or np.diff(inside).max() > 40:
+            problem = f"Its {len(columns)} spectral bands do not cover 420–680 nm in steps of at most 40 nm"
+            if not layout.triples:
+                raise table.error(f"{problem}.", "Export whole spectra, or Lab.")
+            self.notes.append(f"{problem}, so they were not used.")
+            return None
+        columns = [column for column, keep in zip(columns, visible, strict=True) if keep]
+        raw = table.numbers(columns)
+        return self._scaled(columns, raw, raw.mean(axis=1), compare="lab" in layout.triples), even_bands(inside)
+
+    def _lab(self, viewing: Viewing) -> Array | None:
+        space = next(iter(self.layout.triples), None)
+        if not space:
+            return None
+        columns = self.layout.triples[space]
+        raw = self.table.numbers(columns)
+        if space == "xyz":
+            return xyz_to_lab(self._scaled(columns, raw, raw[:, 1]), viewing.white)
+        if space == "xyy":
+            scales.check_range(self.table, columns[:2], raw[:, :2], 0.001, 1, _MEND)
+            x, y, luminance = raw[:, :1], raw[:, 1:2], self._scaled(columns[2:], raw[:, 2:], raw[:, 2])
+            return xyz_to_lab(np.hstack([x, y, 1 - x - y]) * luminance / y, viewing.white)
+        if space == "lch":
+            hue = np.radians(raw[:, 2])
+            raw = np.stack([raw[:, 0], raw[:, 1] * np.cos(hue), raw[:, 1] * np.sin(hue)], axis=-1)
+        scales.check_range(self.table, columns, raw, _LAB_RANGE[0], _LAB_RANGE[1], _MEND)
+        return raw
+
+    def _scaled(self, columns: list[int], raw: Array, levels: Array, compare: bool = False) -> Array:
+        """Reflectance or XYZ with white at 1."""
+        table, luminance = self.table, None
+        white = self.options.colour_scale or table.colour_scale or scales.stated_scale(table, columns)
+        if not white:
+            with suppress(InputError):  # the file's Lab is only evidence here, so gaps in it do no harm
+                luminance = lab_to_xyz(table.numbers(self.layout.triples["lab"]))[:, 1] if compare else None
+            white = scales.infer_colour_scale(table, levels, luminance)
+            if white == 1 and luminance is None and np.ptp(levels) < 0.5 * levels.max():
+                self.notes.append("Readings were read as 0–1; --colour-scale 100 reads them as per cent.")
+        cure = "Correct it, or give the file's scale with --colour-scale."
+        scales.check_range(table, columns, raw, -0.1 * white, _BRIGHTEST * white, cure)
+        if table.colour_scale == 100 and len(raw) > 20 and levels.max() < 1.3 and not self.options.colour_scale:
+            raise table.error("This format is in per cent, but no reading is above 1.3.", "Try --colour-scale 1.")
+        raw /= white
+        return raw
+
+    def _check_viewing(self, viewing: Viewing) -> None:
+        """Without spectra, colours cannot be carried from one light or observer to another."""
+        table, labels = self.table, self.layout.labels
+        typed = {
+            name: "\n".join(set(table.text(labels[name]))) for name in ("illuminant", "observer") if name in labels
+        }
+        table = replace(table, keywords={**table.keywords, **{name.upper(): text for name, text in typed.items()}})
+        headings = " ".join(table.fields[column] for column in next(iter(self.layout.triples.values())))
+        illuminants = declarations.declared_illuminants(table, headings)
+        observers = declarations.declared_observers(table, headings)
+        if not illuminants and not observers and not table.colour_scale and viewing != Viewing():
+            self.notes.append(f"It has no spectra and names no light, so its colours are taken to be for {viewing}.")
+            return
+        if len(illuminants) > 1 or len(observers) > 1:
+            found = ", ".join(sorted(illuminants) + [f"{angle}°" for angle in sorted(observers)])
+            raise table.error(f"Its colours are declared for {found} at once.", "Export spectra, or Lab for D50/2°.")
+        illuminant, observer = min(illuminants, default="D50"), min(observers, default=2)
+        if (illuminant, observer) != (viewing.illuminant, viewing.observer):
+            problem = f"Its colours are for {illuminant}/{observer}°, not {viewing}, and it has no spectra."
+            cure = f"Export spectra, or work in its terms with --illuminant {illuminant} --observer {observer}."
+            raise table.error(problem, cure)

@@ -1,0 +1,162 @@
+"""Which columns are device values, which inks they are, and how they line up with a model's."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from inkcast.device import CMY, CMYK, MAX_INKS, RGB, Device
+from inkcast.formats.headings import device_field, key, names_an_ink
+from inkcast.formats.tables.table import Table, is_number
+
+GREY_LEVEL = Device(("W",), additive=True)
+_LETTERS = {"cyan": "c", "magenta": "m", "yellow": "y", "black": "k", "key": "k", "red": "r", "green": "g", "blue": "b"}
+_LETTERS |= {"orange": "o", "violet": "v"}
+_BOOKKEEPING = re.compile(
+    r"(row|col|column|page|sheet|strip|count|repeat|time|date|unnamed|[xyz]|hue|chroma|tac|tic)\d*"
+    r"|(d|δ|delta)[elabch][\d*]*(ab|cmc)?|.*(density|error|uncertainty|gamut|total|std|srgb).*|d(red|green|blue|vis)"
+)
+
+
+def numbered(count: int) -> Device:
+    """Inks that a file numbers but does not name."""
+    return Device(tuple(f"Ink {number}" for number in range(1, count + 1)))
+
+
+def device_fields(device: Device) -> list[str]:
+    """The CGATS field of each channel."""
+    if len(device) == 1:
+        return ["GRAY_W" if device.additive else "GRAY_K"]
+    channels = range(1, len(device) + 1) if device.space.endswith("CLR") else device.channels
+    return [f"{device.space}_{channel}" for channel in channels]
+
+
+def channel_order(found: Device, wanted: Device) -> list[int] | None:
+    """Where each wanted channel is among those found: by name, or by position if either has only numbers."""
+    if len(found) != len(wanted) or found.additive != wanted.additive:
+        return None
+    for spelling in (str.casefold, _ink_key):
+        have, want = ([spelling(name) for name in device.channels] for device in (found, wanted))
+        if set(have) == set(want) and len(set(have)) == len(have):
+            return [have.index(name) for name in want]
+    return list(range(len(found))) if len(found) == 1 or numbered(len(found)) in (found, wanted) else None
+
+
+def find_inks(
+    table: Table, free: list[int], inks: str | None, expected: Device | None
+) -> tuple[Device, list[int]] | None:
+    """The device and its columns, from those that hold nothing else. `inks` is the user's word on it."""
+    asked = Device.named(inks) if inks else None
+    if asked and (columns := _called(table, free, asked)):
+        return asked, columns
+    if found := _standard(table, free):
+        if asked and (len(asked), asked.additive) != (len(found[0]), found[0].additive):
+            raise table.error(f"--inks names {inks}, but the file holds {found[0].space}.", "Name each of its inks.")
+        keeps_names = not asked or (
+            len(asked) > 1 and found[0] != numbered(len(asked)) and channel_order(found[0], asked)
+        )
+        return found if keeps_names or not asked else (asked, found[1])
+    if asked:
+        raise table.error(f"Not all of {inks} are columns.", f"The columns are {listed(table)}.")
+    columns = _called(table, free, expected) if expected else None
+    if expected and columns and not any(names_an_ink(table.fields[i]) for i in set(free) - set(columns)):
+        return expected, columns
+    return _typed(table, free)
+
+
+def listed(table: Table) -> str:
+    names = [name[:30] for name in table.fields if name]
+    return ", ".join(names[:12]) + (" …" if names[12:] else "")
+
+
+def _ink_key(name: str) -> str:
+    return _LETTERS.get(key(name), key(name))
+
+
+def _called(table: Table, free: list[int], device: Device) -> list[int] | None:
+    columns = []
+    for name in device.channels:
+        same = [column for column in free if table.fields[column] == name]
+        same = same or [column for column in free if _ink_key(table.fields[column]) == _ink_key(name)]
+        if len(same) != 1:
+            return None
+        columns += same
+    return columns if len(set(columns)) == len(columns) else None
+
+
+def _standard(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
+    """CGATS fields: RGB_R, CMYK_C, GRAY_K, 7CLR_1, PC7_1, and ArgyllCMS's CMYKOG_O."""
+    spaces: dict[str, dict[str, int]] = {}
+    for column in free:
+        if field := device_field(table.fields[column]):
+            space, channel = field if len(set(field[0].upper())) < len(field[0]) else map(str.upper, field)
+            if spaces.setdefault(space, {}).setdefault(channel, column) != column:
+                raise table.error(f"More than one column is called {table.fields[column]}.", "Remove all but one.")
+    if not spaces:
+        return None
+    if len(spaces) > 1:
+        cure = "Remove the columns that the printer was not sent, or name the others with --inks."
+        raise table.error(f"It has device values for {' and '.join(spaces)}.", cure)
+    ((space, columns),) = spaces.items()
+    if space.endswith("CLR"):
+        if not 1 <= (count := int(space[:-3])) <= MAX_INKS:
+            raise table.error(f"There are {count} inks.", f"Inkcast works with 1 to {MAX_INKS}.")
+        channels, device = [str(number) for number in range(1, count + 1)], _declared(table.keywords, numbered(count))
+    elif space in ("GRAY", "K", "W"):
+        channels = ["W" if "W" in columns else "K"]
+        device = GREY_LEVEL if "W" in columns else _declared(table.keywords, Device(("K",)))
+    else:
+        channels = re.findall(r"[12]?\D", space)
+        device = Device.named(",".join(f"Light {ink.upper()}" if ink[0].islower() else ink for ink in channels))
+    if set(channels) != set(columns):
+        odd = ", ".join(f"{space}_{channel}" for channel in sorted(set(channels) ^ set(columns)))
+        raise table.error(f"The {space} columns are not a whole set: see {odd}.", "Give one column for each ink.")
+    return device, [columns[channel] for channel in channels]
+
+
+def _declared(keywords: Mapping[str, str], unnamed: Device) -> Device:
+    """Ink names as Inkcast, ISO 28178, ProfileMaker and i1Profiler put them in keywords."""
+    numbers = range(1, len(unnamed) + 1)
+    process = dict(re.findall(r"(?m)^\d+ (\d+) (.+)", keywords.get("PROCESSCOLOR_ID", "")))
+    spots = [keywords.get(f"PLUS_{number}_COLOR", "").split("|")[0] for number in numbers[:-4]]
+    for names in (
+        [keywords.get(f"INK_NAME_{number}", "") for number in numbers],
+        [process.get(str(number), "") for number in numbers],
+        ["".join(re.findall(r"InkName = '(.*?)'", keywords.get(f"LGOMCCHANNEL{n:02}", ""))) for n in numbers],
+        [*CMYK.channels, *spots] if spots else [],
+    ):
+        if len({name.casefold() for name in names} - {""}) == len(unnamed):
+            return Device(tuple(names))
+    return unnamed
+
+
+def _typed(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
+    """Columns that a person headed R, G, B or Cyan, Brown, Cobalt."""
+    numeric = [column for column in free if is_number(table.cell(0, column))]
+    columns = [column for column in free if names_an_ink(table.fields[column])]
+    if sorted(_ink_key(table.fields[column]) for column in columns) != ["b", "g", "r"]:
+        strangers = [i for i in numeric if i not in columns and not _BOOKKEEPING.fullmatch(key(table.fields[i]))]
+        columns = sorted(columns + [column for column in strangers if _acts_as_ink(table, column)])
+    if not columns:
+        return None
+    names = [re.sub(r"\s*([(\[][^()\[\]]*(%|\b0\W+\d+)[)\]]|%)$|^\ufffd+", "", table.fields[i]) for i in columns]
+    for device in (RGB, CMY, CMYK, Device(("K",))):
+        if len(device) == len(columns) and (ordered := _called(table, columns, device)):
+            return device, ordered
+    if len(names) == 1 and key(names[0]) in ("gray", "grey") and table.numbers(columns).max() > 100:
+        return GREY_LEVEL, columns
+    if len(names) > MAX_INKS or len({name.casefold() for name in names}) < len(names):
+        cure = f"Name up to {MAX_INKS} distinct ink columns with --inks."
+        raise table.error(f"These {len(names)} columns look like inks: {', '.join(names[:12])}.", cure)
+    return Device(tuple(names)), columns
+
+
+def _acts_as_ink(table: Table, column: int) -> bool:
+    """An ink of an unknown name runs from nothing to full. A column that is never 0, such as gloss, is no ink."""
+    cells = table.only(row for row in range(min(len(table), 5000)) if is_number(table.cell(row, column)))
+    amounts = cells.numbers([column])
+    if amounts.min() != 0 or amounts.max() == 0 or np.array_equal(amounts.ravel(), np.arange(len(amounts))):
+        return False
+    if amounts.max() in (100, 255, 65535) or (amounts.max() == 1 and len(np.unique(amounts)) > 2):
+        return True
+    raise table.error(f"The column {table.fields[column]} may or may not be an ink.", "Name the inks with --inks.")
