@@ -5,6 +5,7 @@ import typer
 
 from inkcast.cli.frame import Outcome, progress
 from inkcast.cli.hue_options import Epochs, Layers, Overlap, Sectors, hue_design
+from inkcast.errors import InputError
 from inkcast.formats.options import ReadOptions
 from inkcast.formats.output import check_outputs
 from inkcast.models.registry import NAMES
@@ -30,6 +31,8 @@ def fit(
 ) -> Outcome:
     """Fit a printer model to a measured chart, and save it."""
     check_outputs([output], measurements)
+    if epochs is not None and not paper_training:
+        raise InputError("Only the paper's training has epochs.", "Add --paper-training, or leave --epochs out.")
     from inkcast.separation.hue_networks import HueNetworks
     from inkcast.workflows.fit import fit as fit_printer
 

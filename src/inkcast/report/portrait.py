@@ -1,8 +1,11 @@
 """The parts of a report that show what a profile does."""
 
+from typing import Literal
+
 import numpy as np
 from markupsafe import Markup
 
+from inkcast.arrays import Array
 from inkcast.device import Device
 from inkcast.report.frame import card, gallery, picture, section, strip, table
 from inkcast.report.plots import Series, plot
@@ -16,13 +19,17 @@ def gamut_card(portrait: Portrait) -> Markup:
     gamut, series = portrait.gamut, []
     for one, colour in zip(gamut.slices, _SLICE_COLOURS, strict=False):
         if gamut.volume:
-            series.append(Series(*one.printer.T[1:], f"L* {one.lightness:.0f}", "outline", colour))
-        series.append(Series(*np.vstack([one.srgb, one.srgb[:1]]).T[1:], kind="dashed", colour=colour))
+            series.append(_on_ab(one.printer, f"L* {one.lightness:.0f}", "outline", colour))
+        series.append(_on_ab(np.vstack([one.srgb, one.srgb[:1]]), "", "dashed", colour))
     note = f"Solid: what the profile prints within {IN_GAMUT:g} ΔE76. Dashed: sRGB."
     if not gamut.volume:
-        series.append(Series(*gamut.colours.T[1:], kind="dots", colour=gamut.colours))
+        series.append(_on_ab(gamut.colours, "", "dots", gamut.colours))
         note = "Dots: the colours that these inks print. Dashed: sRGB at L* 50."
     return card("Gamut against sRGB", plot(*series, x="a*", y="b*", equal=True), note=note)
+
+
+def _on_ab(lab: Array, name: str, kind: Literal["outline", "dashed", "dots"], colour: str | Array) -> Series:
+    return Series(lab[:, 1], lab[:, 2], name, kind, colour)
 
 
 def proof_section(portrait: Portrait) -> Markup:

@@ -1,0 +1,125 @@
+"""Hue networks against scikit-learn, every model family, and `fit`, `predict` and `compare` at three sizes."""
+
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, for both sides
+
+import tempfile
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from harness import INKCAST, SHARED, run, table, timed
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPRegressor
+
+from inkcast.colorimetry import delta_e, delta_e76
+from inkcast.formats import writing
+from inkcast.formats.icc import read_profile
+from inkcast.formats.reading import read_measurements
+from inkcast.lookup import lattice
+from inkcast.measurements import Measurements
+from inkcast.models.registry import FORWARD_MODELS, fitter
+from inkcast.separation.hue_networks import HueDesign, HueNetworks
+from inkcast.workflows.compare import compare
+from inkcast.workflows.fit import fit
+from inkcast.workflows.predict import predict
+
+BENCH = SHARED / "bench"
+
+
+def scikit_networks(chart, activation, iterations):
+    """The paper's sectors and layers, trained by L-BFGS. Returns the way from Lab to RGB."""
+    design, low, span = HueDesign(paper_training=True), chart.lab.min(axis=0), np.ptp(chart.lab, axis=0)
+    x, y = 2 * (chart.lab - low) / span - 1, 2 * chart.values - 1
+    options = {"activation": activation, "solver": "lbfgs", "max_iter": iterations, "tol": 0, "random_state": 0}
+    networks = [MLPRegressor(design.layers, **options).fit(x[rows], y[rows]) for rows in design.members(chart.lab).T]
+
+    def device_values(lab):
+        answers = np.stack([network.predict(2 * (lab - low) / span - 1) for network in networks], axis=1)
+        return np.clip((np.einsum("ps,psc->pc", design.shares(lab), answers) + 1) / 2, 0, 1)
+
+    return device_values
+
+
+def seam_jump(device_values):
+    """The largest step, of 255, between colours a hair to either side of a seam or of the grey axis."""
+    lightness, chroma, hue = lattice([np.arange(5.0, 96, 5), np.arange(0.0, 101, 4), np.arange(10) * np.pi / 5]).T
+
+    def beside(side):
+        c, h = chroma + side, hue + side
+        return device_values(np.stack([lightness, c * np.cos(h), c * np.sin(h)], axis=-1).reshape(-1, 3))
+
+    return float(255 * np.abs(beside(1e-6) - beside(-1e-6)).max())
+
+
+def hue_networks():
+    chart, test = (read_measurements(BENCH / "pro1000" / name) for name in ("full.ti3", "test.ti3"))
+    printer = read_profile(SHARED / "files/vendor-icc/o957_medium_16bit.icm").to_lab
+
+    def ours(**design):
+        return HueNetworks.fit(chart, HueDesign(**design)).device_values
+
+    ours(sectors=1, layers=(1,))  # imports are no part of training, on either side
+    trainings = {
+        "Hue networks": ours,
+        "One unsliced network": partial(ours, sectors=1),
+        "Hue networks, paper's training": partial(ours, paper_training=True),
+    }
+    for activation, iterations in [("logistic", 2000), ("tanh", 200), ("tanh", 2000)]:
+        name = f"scikit-learn, {activation}, {iterations} iterations"
+        trainings[name] = partial(scikit_networks, chart, activation, iterations)
+    rows = []
+    for name, train in trainings.items():
+        seconds, device_values = timed(train)
+        errors = delta_e76(printer(device_values(test.lab)), printer(test.values))
+        rows.append([name, errors.mean(), errors.max(), seam_jump(device_values), seconds])
+    header = ["Networks", "Mean ΔE76", "Maximum", "Seam jump, of 255", "Training, s"]
+    table("Lab to RGB on pro1000's test colours", header, rows)
+
+
+def families():
+    rows = []
+    for folder in sorted(path for path in BENCH.iterdir() if path.is_dir()):
+        chart, test = (read_measurements(folder / name) for name in ("full.ti3", "test.ti3"))
+        errors = (delta_e(fitter(name)(chart).lab(test.values), test.lab).mean() for name in FORWARD_MODELS)
+        rows.append([folder.name, *errors])
+    table("Model families: mean ΔE00 on the test patches", ["Set", *FORWARD_MODELS], rows)
+
+
+def scale(folder):
+    """On charts simulated from a model of pro1000, with noise."""
+    printer, rng, rows = fit(BENCH / "pro1000/full.ti3"), np.random.default_rng(0), []
+    printer.save(saved := folder / "printer.inkcast")
+
+    def measure(task, size, call, *arguments):
+        command = run(INKCAST, *arguments)
+        rows.append([task, f"{size:,}", timed(call)[0], command.seconds, round(command.megabytes)])
+
+    for size in (200, 2000, 20_000):
+        values = np.vstack([np.ones(3), rng.uniform(-0.05, 1.05, (size - 1, 3)).clip(0, 1)])
+        spectra = printer.model.spectra(values) * rng.normal(1, 0.005, (size, 1))
+        chart = Measurements.of(printer.device, values, spectra=spectra, wavelengths=printer.model.bands())
+        (path := folder / "chart.ti3").write_text(writing.measurements_text(chart, ".ti3"))
+        for name in ("default", "hue-networks"):
+            measure(f"fit, {name}", size, partial(fit, chart, name), "fit", path, "-o", folder / "m", "--model", name)
+        forward = [word for name in FORWARD_MODELS for word in ("--model", name)]
+        measure(
+            "compare, forward models", size, partial(compare, chart, models=forward[1::2]), "compare", path, *forward
+        )
+        if size == 2000:
+            measure("compare, with the networks", size, partial(compare, chart), "compare", path)
+    for size in (1000, 100_000, 1_000_000):
+        values = rng.random((size, 3))
+        (path := folder / "values.csv").write_text(writing.csv_text(writing.device_columns(printer.device, values)))
+        measure("predict", size, partial(predict, printer, values), "predict", saved, path, "-o", folder / "out.csv")
+    table("Scale", ["Task", "Patches", "Call, s", "Command, s", "Command, MB"], sorted(rows, key=lambda row: row[0]))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    hue_networks()
+    families()
+    with tempfile.TemporaryDirectory() as scratch:
+        scale(Path(scratch))
