@@ -34,7 +34,8 @@ def scikit_networks(chart, activation, iterations):
     design, low, span = HueDesign(paper_training=True), chart.lab.min(axis=0), np.ptp(chart.lab, axis=0)
     x, y = 2 * (chart.lab - low) / span - 1, 2 * chart.values - 1
     options = {"activation": activation, "solver": "lbfgs", "max_iter": iterations, "tol": 0, "random_state": 0}
-    networks = [MLPRegressor(design.layers, **options).fit(x[rows], y[rows]) for rows in design.members(chart.lab).T]
+    options["hidden_layer_sizes"] = design.layers
+    networks = [MLPRegressor(**options).fit(x[rows], y[rows]) for rows in design.members(chart.lab).T]
 
     def device_values(lab):
         answers = np.stack([network.predict(2 * (lab - low) / span - 1) for network in networks], axis=1)

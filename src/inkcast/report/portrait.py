@@ -33,9 +33,9 @@ def _on_ab(lab: Array, name: str, kind: Literal["outline", "dashed", "dots"], co
 
 
 def proof_section(portrait: Portrait) -> Markup:
-    proofs = [picture(pixels, f"{intent.capitalize()} intent") for intent, pixels in portrait.proofs.items()]
+    proofs = [card(f"{intent.capitalize()} intent", picture(pixels)) for intent, pixels in portrait.proofs.items()]
     note = "A synthetic image as the profile prints it, with the colour of the paper and the depth of its black."
-    return section("Soft proof", card("", gallery(picture(portrait.image, "sRGB original"), *proofs)), note=note)
+    return section("Soft proof", card("sRGB original", picture(portrait.image)), *proofs, note=note)
 
 
 def tone_section(portrait: Portrait) -> Markup:

@@ -38,11 +38,11 @@ _GRADES = (
 
 
 def profile_report(result: Profile) -> str:
-    printer, portrait = result.printer, portray(result.icc)
+    printer, portrait = result.printer, portray(result.icc, result.printer.model)
     facts = [*(Path(source).name for source in printer.sources), ", ".join(printer.device.channels)]
     return page(
         result.icc.description or "Printer profile",
-        _verdict(result),
+        _verdict(result, portrait),
         _tiles(result, portrait),
         *_accuracy(printer, drawn.gamut_card(portrait)),
         drawn.proof_section(portrait),
@@ -57,7 +57,7 @@ def _grade(accuracy: ErrorSummary) -> Grade:
     return next(grade for grade in _GRADES if accuracy.mean <= grade.mean and accuracy.p95 <= grade.p95)
 
 
-def _verdict(result: Profile) -> Markup:
+def _verdict(result: Profile, portrait: Portrait) -> Markup:
     printer, notices = result.printer, list(result.notices)
     if printer.misreads:
         count = len(printer.misreads)
@@ -67,7 +67,8 @@ def _verdict(result: Profile) -> Markup:
         return verdict("An untested profile", advice, *notices, tone="warn")
     grade = _grade(printer.accuracy)
     found = f"Patches held back from the fit are predicted to {printer.accuracy.mean:.2f} ΔE00 on average."
-    return verdict(grade.headline, f"{found} {grade.advice}", " ".join(notices), tone=grade.tone)
+    found += f" The profile's table follows the model to {portrait.table_error:.2f}."
+    return verdict(grade.headline, f"{found} {grade.advice}", *notices, tone=grade.tone)
 
 
 def _tiles(result: Profile, portrait: Portrait) -> Markup:
@@ -77,7 +78,7 @@ def _tiles(result: Profile, portrait: Portrait) -> Markup:
         shown += [
             Tile("Mean ΔE00", f"{accuracy.mean:.2f}", "cross-validated", _grade(accuracy).tone),
             Tile("95% within", f"{accuracy.p95:.2f}", f"worst {accuracy.max:.2f}"),
-            Tile("Readings", f"{len(printer.measurements):,}", f"repeats differ by {noise:.2f}" if noise else ""),
+            Tile("Readings", f"{len(printer.measurements):,}", f"noise {noise:.2f} ΔE00" if noise else ""),
         ]
     if gamut.volume:
         shown.append(Tile("sRGB covered", f"{gamut.srgb_covered:.0%}", f"{round(gamut.volume, -3):,.0f} Lab units³"))

@@ -15,7 +15,7 @@ from inkcast.separation.network import BATCH, Network, train_gauss_newton, train
 FEWEST_PATCHES = 27
 _THIN = 100  # a sector with fewer patches borrows the nearest
 _NOISE = 3.0  # ΔE by which a printable colour may lie outside the measured ones
-_GREY = 5.0  # within this chroma hue is mostly noise, so all sectors have a say
+_GREY = 3.0  # within this chroma hue is mostly noise, so all sectors have a say
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,8 @@ class HueNetworks:
             networks = [train_with_momentum(Network.random(sizes, rng), x[s], y[s], design.epochs) for s in sets]
         else:
             # Every sector starts from one network of the whole chart, so they agree where they have no patches.
-            whole = train_gauss_newton(Network.random(sizes, rng), x, y, 300 + 20 * len(x) // BATCH, rng)
-            networks = [train_gauss_newton(whole, x[s], y[s], 40 * s.sum() // BATCH, rng) for s in sets]
+            whole = train_gauss_newton(Network.random(sizes, rng), x, y, 150 + 8 * len(x) // BATCH, rng)
+            networks = [train_gauss_newton(whole, x[s], y[s], 20 * s.sum() // BATCH, rng) for s in sets]
         patches = design.members(chart.lab).sum(axis=0)
         return cls(design, tuple(networks), lab_range, _hull(chart.lab), patches, sets.sum(axis=1))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from inkcast.arrays import Array
 
-BATCH = 48  # patches in one Gauss-Newton step
+BATCH = 64  # patches in one Gauss-Newton step
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkcast.arrays import Array
-from inkcast.colorimetry import delta_e76, lab_to_srgb, lab_to_xyz, srgb_to_lab, to_relative
+from inkcast.colorimetry import delta_e, delta_e76, lab_to_srgb, lab_to_xyz, srgb_to_lab, to_relative
 from inkcast.colorimetry.spaces import SRGB_TO_XYZ
 from inkcast.formats.icc import IccProfile
 from inkcast.lookup import interpolate, lattice
+from inkcast.models.protocol import PrinterModel
 from inkcast.workflows.proof_image import draw_proof_image
 
 IN_GAMUT = 1.0  # ΔE76 after a round trip through the tables
 INK_IN_USE = 0.05
 _STEP = 6  # between the colours that are counted for a volume
-_INTENTS = ("perceptual", "relative", "saturation")
+_INTENTS = ("perceptual", "relative")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,7 @@ class Ramp:
 
 @dataclass(frozen=True, eq=False)
 class Portrait:
+    table_error: float  # mean ΔE00 between the profile's table and the model, over the gamut
     gamut: Gamut
     ink_ramps: Array  # (inks, steps, 3): each ink alone, from paper to solid
     greys: dict[str, Ramp]  # by intent, from black to white
@@ -57,7 +59,7 @@ class Portrait:
     plates: Array  # (inks, height, width): the image's ink, perceptual
 
 
-def portray(profile: IccProfile) -> Portrait:
+def portray(profile: IccProfile, model: PrinterModel) -> Portrait:
     device = profile.device
     amounts = np.linspace(0, 1, 21)[:, None] * np.eye(len(device))[:, None]
     greys = np.linspace([0, 0, 0], [100, 0, 0], 101)
@@ -68,11 +70,14 @@ def portray(profile: IccProfile) -> Portrait:
     nodes = srgb_to_lab(lattice([np.linspace(0, 1, 17)] * 3))
     links = [_ramp(profile, nodes, intent) for intent in _INTENTS]
     link = np.concatenate([*(lab_to_srgb(one.printed) for one in links), links[0].ink], axis=-1)
-    *proofs, plates = np.split(interpolate(link.astype(np.float32), image, simplex=3), [3, 6, 9], axis=-1)
+    *proofs, plates = np.split(interpolate(link.astype(np.float32), image, simplex=3), [3, 6], axis=-1)
+    gamut = _gamut(profile)
+    some = device.ink(gamut.ink[:: len(gamut.ink) // 300 + 1])
     return Portrait(
-        _gamut(profile),
+        float(delta_e(profile.to_lab(some), model.lab(some)).mean()),
+        gamut,
         profile.to_lab(device.ink(amounts)),
-        {intent: _ramp(profile, greys, intent) for intent in _INTENTS[:2]},
+        {intent: _ramp(profile, greys, intent) for intent in _INTENTS},
         _ramp(profile, srgb_to_lab(hues), "perceptual"),
         image,
         dict(zip(_INTENTS, proofs, strict=True)),
