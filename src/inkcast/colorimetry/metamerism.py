@@ -1,0 +1,18 @@
+"""How far two spectra that match in one light part in another."""
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.colorimetry.difference import delta_e
+from inkcast.colorimetry.spectral import STANDARD, Viewing, spectra_to_lab
+
+
+def metamerism_index(standard: Array, sample: Array, wavelengths: Array, viewing: Viewing = STANDARD) -> Array:
+    """MI00: the ΔE00 under illuminant A, once the sample is corrected to match under `viewing` (Fairman, 1987).
+
+    Where `viewing` is itself under A, the test light is D65.
+    """
+    weights = viewing.weights(wavelengths)
+    corrected = sample + (standard - sample) @ weights @ np.linalg.pinv(weights)
+    test = Viewing("D65" if viewing.illuminant == "A" else "A", viewing.observer)
+    return delta_e(spectra_to_lab(standard, wavelengths, test), spectra_to_lab(corrected, wavelengths, test))

@@ -1,0 +1,27 @@
+"""Pictures of a segmentation."""
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.colorimetry.spaces import srgb_encode
+
+
+def primary_colours(solids: Array) -> Array:
+    """(primaries, 3), 8-bit sRGB: the solids' linear RGB with the brightest made white."""
+    return np.asarray(np.round(255 * srgb_encode(solids / solids.max(axis=0))), np.uint8)
+
+
+def eight_bit(pixels: Array) -> Array:
+    return pixels if pixels.dtype == np.uint8 else (pixels >> 8).astype(np.uint8)
+
+
+def overlay(pixels: Array, labels: Array, colours: Array, width: int = 1) -> Array:
+    """The photograph, a little paler, with each ink's outline in a deep shade of that ink."""
+    picture = (70 + np.arange(256) * 185 // 255).astype(np.uint8)[eight_bit(pixels)]
+    changed = np.zeros_like(labels)
+    changed[width:] = labels[width:] ^ labels[:-width]
+    changed[:, width:] |= labels[:, width:] ^ labels[:, :-width]
+    for ink in range(len(colours).bit_length() - 1):
+        colour = colours[1 << ink].astype(float)
+        picture[changed & (1 << ink) > 0] = (colour - colour.min()) * 210 / max(np.ptp(colour), 80)
+    return picture

@@ -1,0 +1,92 @@
+"""The inks of a micrograph: their names, their primaries and the colours to expect of them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.colorimetry.spaces import srgb_decode
+from inkcast.device import Device
+from inkcast.errors import InputError
+
+MAX_INKS = 4
+
+# Roughly how a solid looks on white. Only a hint: it says which of the colours found in an image has which name.
+_COLOURS = {
+    "c cyan": "#30a0e0",
+    "m magenta": "#e04890",
+    "y yellow": "#fff040",
+    "k black key": "#484848",
+    "r red": "#e04840",
+    "g green": "#40b070",
+    "b blue cobalt": "#4868c0",
+    "o orange": "#ff9040",
+    "v violet purple": "#8058b8",
+    "p pink rose": "#f0a0b8",
+    "brown": "#986848",
+    "beige ochre cream gold": "#e8c898",
+    "grey gray lk": "#a0a0a0",
+    "turquoise teal lc": "#88d0e8",
+    "lm": "#f0a0d0",
+}
+_HINTS = {word: colour for words, colour in _COLOURS.items() for word in words.split()}
+
+
+@dataclass(frozen=True, eq=False)
+class Inks:
+    """Primary j holds the inks whose bits are set in j."""
+
+    names: tuple[str, ...]
+    density: Array  # (inks, 3): −ln of the expected linear RGB over the substrate's; NaN where nothing is known
+    tint: Array  # (3,): −ln of the substrate's expected linear RGB, less its mean
+
+    @classmethod
+    def named(cls, inks: str | Sequence[str]) -> "Inks":
+        """From names, listed or between commas, or CMY or CMYK. A name may bring its colour: `glaze=#c08040`."""
+        entries = [entry.partition("=") for entry in (Device.named(inks).channels if isinstance(inks, str) else inks)]
+        names = Device(tuple(name.strip() for name, _, _ in entries)).channels
+        if len(names) > MAX_INKS:
+            problem = f"A colour photograph cannot tell {len(names)} inks apart."
+            raise InputError(problem, f"Photograph patches of up to {MAX_INKS} inks.")
+        if any("+" in name or name.casefold() == "paper" for name in names):
+            raise InputError("An ink's name cannot be 'paper' or hold a '+': those name primaries.", "Rename it.")
+        density = [_density(name, colour.strip()) for name, (_, _, colour) in zip(names, entries, strict=True)]
+        return cls(names, np.array(density), np.zeros(3))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def bits(self) -> Array:
+        """(primaries, inks): 1 where the primary holds the ink."""
+        return np.arange(2 ** len(self))[:, None] >> np.arange(len(self)) & 1
+
+    @property
+    def primaries(self) -> tuple[str, ...]:
+        """paper, C, M, C+M and so on."""
+        return tuple("+".join(np.compress(held, self.names)) or "paper" for held in self.bits)
+
+    def looking_like(self, solids: dict[str, Array], paper: Array) -> "Inks":
+        """With the linear RGB of some solids, by name, in place of what their names suggest."""
+        density = self.density.copy()
+        for i, name in enumerate(self.names):
+            if name in solids:
+                density[i] = -np.log(np.maximum(solids[name] / np.maximum(paper, 1e-4), 0.04))
+        tint = -np.log(np.maximum(paper, 1e-4))
+        return Inks(self.names, density, tint - tint.mean())
+
+
+def _density(name: str, colour: str) -> Array:
+    words = re.findall(r"[^\W\d_]+", name.casefold())
+    if colour and not re.fullmatch(r"#?[0-9a-fA-F]{6}", colour):
+        raise InputError(f"The colour of {name} is not understood.", f"Write it like {name}=#c08040.")
+    if not colour and "white" in words:
+        return np.full(3, -1.0)
+    # A single letter counts only on its own: the C of "Pantone 185 C" is not cyan.
+    hints = [_HINTS[word] for word in words if word in _HINTS and (len(word) > 1 or len(name) == 1)]
+    if not colour and not hints:
+        return np.full(3, np.nan)
+    linear = srgb_decode(np.frombuffer(bytes.fromhex((colour or hints[-1]).lstrip("#")), np.uint8) / 255)
+    return np.asarray(-np.log(np.maximum(linear, 0.04)) * (0.5 if "light" in words and not colour else 1))

@@ -1,0 +1,72 @@
+"""How a pattern of primaries looks to the camera.
+
+Light crosses the ink, part of it travels sideways in the substrate, it crosses the ink again, and the lens blurs it.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.microscopy.filters import blur
+from inkcast.microscopy.micrograph import Tiles
+
+_FITTED_PIXELS = 24_000
+# Short, complete scatter round small dots looks the same as little scatter round larger ones. Limits keep them apart.
+_MOST_SCATTERED, _LEAST_SCATTER = 0.75, 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Optics:
+    """Lengths are standard deviations, in working pixels."""
+
+    colours: Array  # (primaries, 3): the square root of each solid's linear RGB, which is what one crossing lets by
+    focus: float = 1.2  # the lens's blur
+    scatter: float = 3.5  # how far light travels sideways
+    scattered: float = 0.4  # the share of the light that does
+
+    def render(self, areas: Array) -> Array:
+        """The square root of the image of `areas`, (primaries, tiles, rows, columns), which sum to 1 in each pixel."""
+        colours = self.colours.T.astype(np.float32)
+        passed, straight_back = np.tensordot(colours, areas, 1), np.tensordot(colours**2, areas, 1)
+        returned = (1 - self.scattered) * straight_back + self.scattered * passed * blur(passed, self.scatter)
+        return np.sqrt(blur(returned, self.focus))
+
+    def refined(self, tiles: Tiles, roots: Array, areas: Array, anchor: Array) -> "Optics":
+        """One robust Gauss-Newton step towards the image `roots`. Rare primaries stay near the `anchor` colours."""
+
+        def pick(planes: Array) -> Array:
+            return tiles.pick(planes, _FITTED_PIXELS)
+
+        rendered = pick(self.render(areas))
+        error = pick(roots) - rendered
+        nudged = (self._moved(step) for step in 0.05 * np.eye(3))
+        by_shape = np.stack([(pick(optics.render(areas)) - rendered) / 0.05 for optics in nudged], axis=1)
+        # To first order the image is a linear blur of the colours, which is near enough for a slope.
+        by_colour = pick(blur(areas + self.scattered / 2 * (blur(areas, self.scatter) - areas), self.focus))
+        squared = (error**2).sum(axis=0)
+        weights = 1 / (1 + squared / (6 * np.median(squared) + 1e-9))
+
+        count = len(self.colours)
+        # The anchor weighs as much as a primary that covers one pixel in two thousand.
+        stiffness = weights.sum() * np.r_[np.full(3 * count, 5e-4), np.full(3, 2e-6)]
+        normal, gradient = np.diag(stiffness), stiffness * np.r_[(anchor - self.colours).T.ravel(), 0, 0, 0]
+        for channel in range(3):
+            slopes = np.concatenate([by_colour, by_shape[channel]])
+            own = np.r_[channel * count : (channel + 1) * count, -3:0]
+            normal[np.ix_(own, own)] += (slopes * weights) @ slopes.T
+            gradient[own] += slopes @ (weights * error[channel])
+        step = np.linalg.solve(normal, gradient)
+        step /= max(1, np.abs(step[-3:]).max() / 0.4)
+        moved = self._moved(step[-3:])
+        focus = float(np.clip(moved.focus, 0.4, 6))
+        return Optics(
+            np.maximum(self.colours + step[:-3].reshape(3, count).T, 0.02),
+            focus,
+            float(np.clip(moved.scatter, _LEAST_SCATTER * focus, 12)),
+            float(np.clip(moved.scattered, 0, _MOST_SCATTERED)),
+        )
+
+    def _moved(self, step: Array) -> "Optics":
+        focus, scatter = (np.exp(step[:2]) * (self.focus, self.scatter)).tolist()
+        return replace(self, focus=focus, scatter=scatter, scattered=self.scattered + float(step[2]))

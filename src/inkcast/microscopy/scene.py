@@ -1,0 +1,119 @@
+"""What a micrograph shows, learnt from it alone: the light, the primaries' colours, the optics and a classifier.
+
+The current labels are rendered through the current optics, and the real image's own grain is added. That makes a
+twin of the image whose truth is known, and a classifier trained on the twin labels the real image better. A few such
+rounds settle all four.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from inkcast.arrays import Array, length
+from inkcast.microscopy.classifier import Classifier, surroundings
+from inkcast.microscopy.filters import blur, normalise, winners
+from inkcast.microscopy.inks import Inks
+from inkcast.microscopy.light import VEIL, Light
+from inkcast.microscopy.micrograph import Tiles
+from inkcast.microscopy.optics import Optics
+from inkcast.microscopy.palette import find_palette
+
+_ROUNDS, _CLEANED_ROUNDS = 6, 2
+_TRAINING_PIXELS = 20_000
+_GRAIN = 0.75  # the share of the misfit that is the image's own grain; the rest comes from wrong labels
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    inks: Inks
+    sample: Tiles
+    light: Light
+    optics: Optics
+    classifier: Classifier
+    confusion: Array  # (true, labelled): shares of the twin's pixels
+    grain: float  # how far a typical pixel lies from the rendered image
+    misfit: float  # the share of the contrast that the rendered image leaves unexplained, fine noise aside
+    detail: float  # the share of the contrast that is on the scale of dots
+
+    def scores(self, tiles: Tiles) -> Array:
+        return self.classifier.scores(surroundings(self.light.roots(tiles)))
+
+    @cached_property
+    def labels(self) -> Array:
+        """Of the sample."""
+        return winners(self.scores(self.sample))
+
+    @cached_property
+    def shares(self) -> Array:
+        """Of the sample, for each primary."""
+        seen = self.labels.ravel()[self.sample.inner]
+        return np.bincount(seen, minlength=len(self.confusion)) / len(seen)
+
+    @property
+    def solids(self) -> Array:
+        """(primaries, 3): the linear RGB that each would have as a solid, in even light."""
+        return np.asarray(np.maximum(self.optics.colours**2 - VEIL, 1e-3))
+
+    @property
+    def mean_colour(self) -> Array:
+        """The sample's linear RGB, in even light."""
+        roots = self.sample.pick(self.light.roots(self.sample), len(self.sample.inner))
+        return np.asarray((roots**2).mean(axis=1, dtype=float) - VEIL)
+
+
+def learn_scene(sample: Tiles, inks: Inks) -> Scene:
+    light = Light.of(sample)
+    roots = light.roots(sample)
+    palette = find_palette(sample, roots, inks)
+    optics, classifier = Optics(palette.colours), Classifier.nearest(palette.colours, palette.shares)
+    specks = _specks(len(inks), roots.shape[1:])
+    for turn in range(_ROUNDS):
+        # Sharpened probabilities place an edge within its pixel.
+        areas = normalise(3 * classifier.scores(surroundings(roots)))
+        planes = np.tensordot(inks.bits.T.astype(np.float32), areas, 1)
+        if turn < _CLEANED_ROUNDS:  # at first, a blurred edge is often taken for a thin ring of some other ink
+            planes = _sharpened(blur(planes, 1.5) - 0.5, 8)
+            areas = _overlaid(planes)
+        optics = optics.refined(sample, roots, areas, palette.colours)
+        rendered = optics.render(areas)
+        light = light.refined(sample, roots, rendered)
+        roots = light.roots(sample)
+        misfit = roots - rendered
+
+        # Each ink's dots move to another tile, and the grain turns round. A ring that the labels wrongly put round
+        # another ink's dots then no longer teaches the classifier to expect one.
+        areas = _overlaid(np.stack([np.roll(plane, i, axis=0) for i, plane in enumerate(np.abs(planes - specks))]))
+        twin = optics.render(areas) + _GRAIN * misfit[..., ::-1, ::-1]
+        features, wanted = (sample.pick(each, _TRAINING_PIXELS) for each in (surroundings(twin), areas))
+        if turn == 0:  # Newton's method is quicker from no opinion than from a confident, wrong one
+            classifier = Classifier(0 * classifier.weights).trained(features[:, ::3], wanted[:, ::3], 7)
+        classifier = classifier.trained(features, wanted, 2 if turn else 1).balanced(features, wanted)
+
+    confusion = np.zeros((len(areas), len(areas)))
+    np.add.at(confusion, (winners(wanted), winners(classifier.scores(features))), 1 / features.shape[1])
+    grain = float(np.median(length(sample.pick(misfit, _TRAINING_PIXELS).T)))
+    smooth = blur(roots, 1.0)
+    contrast, unexplained, fine = (
+        float(np.sqrt(sample.pick(planes, _TRAINING_PIXELS).var(axis=1).sum())) + 1e-3
+        for planes in (smooth, blur(misfit, 1.0), smooth - blur(roots, 12.0))
+    )
+    return Scene(inks, sample, light, optics, classifier, confusion, grain, unexplained / contrast, fine / contrast)
+
+
+def _specks(inks: int, shape: tuple[int, ...]) -> Array:
+    """Small dots over 2% of the area, so that the classifier knows an ink that the labels have missed so far."""
+    field = blur(np.random.default_rng(0).standard_normal((inks, *shape), np.float32), 3.0)
+    return _sharpened(field / field.std() - 2.1, 6)
+
+
+def _sharpened(height: Array, steepness: float) -> Array:
+    return np.asarray(np.clip(height * steepness + 0.5, 0, 1))
+
+
+def _overlaid(planes: Array) -> Array:
+    """The primaries' planes from the inks'."""
+    areas = np.ones_like(planes[:1])
+    for plane in np.minimum(planes, 1):
+        areas = np.concatenate([areas * (1 - plane), areas * plane])
+    return areas

@@ -1,0 +1,43 @@
+"""The Neugebauer model's free parts, n and the dot-gain curves, from areas that were seen under a microscope."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from inkcast.arrays import Array
+
+# Even steps in 1/n, which is what the colour responds to.
+_CANDIDATES = 1 / np.linspace(1, 0.05, 96)
+_LEVELS = np.linspace(0, 1, 256)
+
+
+def best_n(misfit: Callable[[float], Array]) -> tuple[float, Array]:
+    """The n with the least squared `misfit` over all patches, and for each patch the n that suits all the others."""
+    squared = np.array([misfit(n) for n in _CANDIDATES]) ** 2
+    total = squared.sum(axis=1, keepdims=True)
+    return float(_CANDIDATES[total.argmin()]), _CANDIDATES[(total - squared).argmin(axis=0)]
+
+
+def gain_curves(nominal: Array, seen: Array) -> Array:
+    """(inks, levels): rising curves from 0 to 1 through (patches, inks) coverages.
+
+    An ink that was photographed in no tint gets the curve of all the others together.
+    """
+
+    def bends(x: Array) -> Array:
+        return np.asarray((x * (1 - x))[:, None] * np.vander(2 * x - 1, 3, increasing=True))
+
+    def curve(x: Array, y: Array) -> Array:
+        # The ridge leaves a plain parabola where there are too few levels to ask for more.
+        shape = np.linalg.solve(bends(x).T @ bends(x) + np.diag([1e-5, 1e-3, 3e-3]), bends(x).T @ (y - x))
+        return np.maximum.accumulate(np.clip(_LEVELS + bends(_LEVELS) @ shape, 0, 1))
+
+    tints = (nominal > 0) & (nominal < 1)
+    own = [curve(nominal[rows, i], seen[rows, i]) if rows.any() else None for i, rows in enumerate(tints.T)]
+    return np.array([curve(nominal[tints], seen[tints]) if one is None else one for one in own])
+
+
+def apparent_coverage(coverage: Array, paper: Array, solid: Array, n: float) -> Array:
+    """The area that would darken the paper as much without any scatter: Murray and Davies's, by least squares."""
+    tint = (paper ** (1 / n) + coverage[..., None] * (solid ** (1 / n) - paper ** (1 / n))) ** n
+    return np.asarray((paper - tint) @ (paper - solid) / max(((paper - solid) ** 2).sum(), 1e-12))
