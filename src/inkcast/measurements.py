@@ -64,7 +64,8 @@ class Patches:
 
     def recipes(self) -> Array:
         """Each reading's recipe, numbered from 0 in order of first appearance. Repeats share a number."""
-        _, first, recipe = np.unique(self.values.round(4), axis=0, return_index=True, return_inverse=True)
+        steps = np.ascontiguousarray(np.rint(self.values * 1e4), np.uint16)
+        _, first, recipe = np.unique(steps.view(f"S{2 * steps.shape[1]}"), return_index=True, return_inverse=True)
         return np.argsort(np.argsort(first))[recipe.ravel()]
 
 

@@ -5,7 +5,7 @@ import re
 from inkcast.formats.tables.table import Table
 
 CONDITIONS = ("M1", "M0", "M2", "M3")  # ISO 13655, in order of preference: M1 is the light that prints are judged in
-_ILLUMINANT = r"(D ?\d\d|FL? ?\d\d?|LED-?\w+|TL ?84|CWF|[ACE])"
+_ILLUMINANT = r"(D ?\d\d|FL? ?\d\d?|LED-?\w+|[TU]L? ?[358]\d|CWF|9300|Custom|[ABCE])"
 _DEGREES = r"(?<![\d.])(2|10)(?:[.,]0+)? ?(?:°|º|\ufffd|-?deg)"
 
 

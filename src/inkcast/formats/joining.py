@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,7 @@ def _join(chart: Patches, readings: Patches, join: str | None) -> Patches:
     both = replace(
         readings,
         ink_limit=readings.ink_limit or chart.ink_limit,
-        sources=chart.sources + readings.sources,
+        sources=tuple(dict.fromkeys(chart.sources + readings.sources)),
         notes=chart.notes + readings.notes,
     )
     if readings.device:  # the chart has only its ink names and limit to add
@@ -66,6 +67,8 @@ def _join(chart: Patches, readings: Patches, join: str | None) -> Patches:
     if not _colours_follow_values(joined):
         problem = f"Joined by {how}, the colours have nothing to do with the device values of {chart.name}."
         raise InputError(problem, "Give the chart that was printed, or another --join.", file=readings.name)
+    if chart.sources == readings.sources and how != "order":
+        return joined
     return joined.noting(f"{readings.name}: Joined to {chart.name} by {how}.")
 
 
@@ -142,9 +145,10 @@ def _merge(parts: Sequence[Patches]) -> Patches:
     if not len(bands) and any(len(part.wavelengths) for part in parts):
         notes.append("Not all the readings have spectra, so only their Lab is used.")
     parts = [_on_bands(part, bands) for part in parts]
+    rows: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in Patches.PER_PATCH}
     merged = replace(
         parts[0],
-        **{name: np.concatenate([getattr(part, name) for part in parts]) for name in Patches.PER_PATCH},
+        **rows,
         ink_limit=max((part.ink_limit for part in parts if part.ink_limit), default=None),
         condition=min(conditions, default=""),
         sources=tuple(dict.fromkeys(source for part in parts for source in part.sources)),

@@ -58,7 +58,7 @@ def _read(source: Readable, options: ReadOptions, need: Need, device: Device | N
         paths = [source] if isinstance(source, str | os.PathLike) else source
         if not paths:
             raise InputError("No file was given.", "Name at least one.")
-        files = [_parts(Source.open(path, limits), options, need, device) for path in paths]
+        files = [_read_file(Source.open(path, limits), options, need, device) for path in paths]
         source = _labelled(combine(_in_condition(files, options.condition), options.join))
         Source(source.name, b"", limits).check_rows(len(source))
     return line_up(source, device) if device else source
@@ -79,7 +79,7 @@ def _wanted(need: Need) -> str:
     return {"values": _VALUES, "colours": _COLOURS, None: f"{_VALUES} or {_COLOURS}"}[need]
 
 
-def _parts(source: Source, options: ReadOptions, need: Need, device: Device | None) -> list[Patches]:
+def _read_file(source: Source, options: ReadOptions, need: Need, device: Device | None) -> Patches:
     """The tables of one file that hold something needed. Of several measurement conditions, one is kept."""
     tables = list(islice(read_tables(source), MAX_TABLES + 1))
     if len(tables) > MAX_TABLES:
@@ -103,7 +103,7 @@ def _parts(source: Source, options: ReadOptions, need: Need, device: Device | No
         parts[0] = parts[0].noting(f"{source.name}: It holds {', '.join(offered)}; {chosen} is used (see --condition).")
     if (count := sum(part.has_colours or need == "values" for part in parts)) > 1:
         parts[0] = parts[0].noting(f"{source.name}: Its {count} tables were merged; --sheet picks one.")
-    return parts
+    return combine(parts, options.join)
 
 
 def _by_condition(table: Table) -> Iterator[Table]:
@@ -130,8 +130,7 @@ def _lacking(source: Source, tables: list[Table], need: Need) -> InputError:
     return table.error(f"It has no {_wanted(need)}.", f"Check its headings, which are {listed(table)}.")
 
 
-def _in_condition(files: list[list[Patches]], condition: str | None) -> list[Patches]:
-    parts = [part for file in files for part in file]
+def _in_condition(parts: list[Patches], condition: str | None) -> list[Patches]:
     if not condition:
         return parts
     kept = [part for part in parts if part.condition in (condition.upper(), "")]
@@ -146,7 +145,7 @@ def _in_condition(files: list[list[Patches]], condition: str | None) -> list[Pat
 def _labelled(patches: Patches) -> Patches:
     """Every patch gets an id. X-Rite's programs keep a patch's place on the chart in its name."""
     ids, locations = patches.ids, patches.locations
-    if (locations == "").all() and all(re.fullmatch(r"\d?[A-Z]{1,2}\d+", name) for name in patches.names.flat):
+    if (locations == "").all() and all(re.fullmatch(r"\d?[A-Za-z]{1,2}\d+", name) for name in patches.names.flat):
         locations = patches.names
     if (ids == "").any():
         ids = np.where(ids == "", patches.names, ids)

@@ -66,7 +66,7 @@ def _tokens(line: str) -> list[str]:
     """Words and quoted strings, up to a comment."""
     if '"' not in line and "#" not in line:
         return line.split()
-    tokens = []
+    tokens: list[str] = []
     for piece in _PIECE.finditer(line.strip()):
         tokens += (piece[2] or "").split() if piece[1] is None else [piece[1].replace('""', '"')]
     return tokens

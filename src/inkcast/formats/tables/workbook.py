@@ -1,0 +1,61 @@
+"""Excel workbooks (.xlsx): a table for each visible worksheet."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from inkcast.errors import InputError
+from inkcast.formats.tables.grid import find_table
+from inkcast.formats.tables.table import Row, Source, Table
+
+MAX_CELLS = 20_000_000  # from A1 to the last filled row and column: calamine holds the whole rectangle
+_FILLED = rb"(?![^<>]{0,60}/>)"
+_COLUMN = re.compile(rb"""r=["']([A-Za-z]+)\d+["']""" + _FILLED)
+_ROW = re.compile(rb"""r=["'][A-Za-z]+(\d{3,})["']""" + _FILLED)
+
+
+def tables(source: Source) -> Iterator[Table]:
+    for sheet in _sheets(source):
+        source.check_rows(sheet.height, allowance=100)
+        yield replace(find_table(source.name, _rows(sheet)), title=sheet.name)
+
+
+def _sheets(source: Source) -> Iterator[CalamineSheet]:
+    try:
+        _check_archive(source)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        for sheet in workbook.sheets_metadata:
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
+                yield workbook.get_sheet_by_name(sheet.name)
+    except (InputError, KeyboardInterrupt, GeneratorExit):
+        raise
+    except BaseException as error:  # zipfile raises a dozen kinds, and a panic in calamine's Rust is no Exception
+        raise InputError("The workbook is damaged or cut short.", "Save it again.", file=source.name) from error
+
+
+def _check_archive(source: Source) -> None:
+    """A small archive can unpack to a huge one, or name a cell a billion places from A1."""
+    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            cure = "Give measurements; save an .ods or .numbers sheet as .xlsx."
+            raise InputError("This is a saved model or another archive, not an .xlsx workbook.", cure, file=source.name)
+        source.check_size(sum(member.file_size for member in archive.infolist()))
+        for member in archive.infolist():
+            with archive.open(member) as part:
+                xml = part.read(member.file_size + 1) if member.filename.endswith(".xml") else b""
+            letters = max(set(_COLUMN.findall(xml)), key=lambda one: (len(one), one), default=b"A")[:8].upper()
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+            if columns * max(map(int, set(_ROW.findall(xml))), default=100) > MAX_CELLS:
+                problem = f"A sheet spans more than the limit of {MAX_CELLS:,} cells."
+                raise InputError(problem, "Delete stray cells far from the table, or save it as CSV.", file=source.name)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    for number, values in enumerate(sheet.to_python(skip_empty_area=False), 1):
+        cells = [repr(value).removesuffix(".0") if type(value) is float else str(value) for value in values]
+        if any(map(str.strip, cells)):
+            yield number, cells

@@ -1,0 +1,102 @@
+"""What measurement files hold, before any model is fitted to them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.colorimetry import Viewing
+from inkcast.errors import InputError
+from inkcast.formats.options import DEFAULTS, ReadOptions
+from inkcast.formats.output import StrPath, write_file
+from inkcast.formats.reading import Readable, read_measurements, read_patches
+from inkcast.formats.writing import measurements_text
+from inkcast.measurements import Measurements, Patches
+
+_GLOW = 0.06  # how far paper peaks in the blue above its green: a blue tint alone, read in M2, stays under this
+_BLUISH = -3.0  # b* that paper seldom reaches without brighteners
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """What was understood. A fact that the files cannot tell is None."""
+
+    patches: Patches
+    lacks: str | None  # why no profile can be built from it
+    distinct: int | None = None  # different device values
+    total_ink: float | None = None  # the most in any patch; 3.0 is 300%
+    paper: Array | None = None  # Lab
+    black: Array | None = None  # Lab of the darkest patch
+    repeat_noise: float | None = None  # ΔE00
+    brighteners: bool | None = None
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{name:<13}{text}" for name, text in self._facts() if text)
+
+    def save(self, path: StrPath) -> None:
+        """One row per reading, with D50/2° Lab, as `.csv`, `.ti3`, or CGATS (`.txt`, `.cgats`)."""
+        patches = self.patches
+        if patches.has_colours and patches.viewing != Viewing() and not len(patches.wavelengths):
+            problem = f"Its colours are for {patches.viewing}; without spectra, D50/2° Lab cannot be written."
+            raise InputError(problem, "Export spectra from the instrument.", file=patches.name)
+        write_file(path, measurements_text(patches, Path(path).suffix), patches.sources)
+
+    def _facts(self) -> list[tuple[str, str | None]]:
+        patches, device, bands = self.patches, self.patches.device, self.patches.wavelengths
+        kind = f"spectra, {bands[0]:g}–{bands[-1]:g} nm in {len(bands)} bands" if len(bands) else "Lab or XYZ"
+        colours = "; ".join(filter(None, [kind, patches.condition, str(patches.viewing)]))
+        limit = f"; the file's limit is {patches.ink_limit:.0%}" if patches.ink_limit else ""
+        glow = {True: "likely: M0, M1 and M2 readings of this paper will differ", False: "no sign", None: None}
+        hidden = "not seen by M2 readings" if patches.condition == "M2" and self.paper is not None else None
+        return [
+            ("Read", patches.name),
+            ("Patches", f"{len(patches)}" + (f" ({self.distinct} different)" if self.distinct else "")),
+            ("Channels", ", ".join(device.channels) if device else None),
+            ("Total ink", f"up to {self.total_ink:.0%}{limit}" if self.total_ink else None),
+            ("Colours", colours if patches.has_colours else None),
+            ("Paper", _lab_text(self.paper)),
+            ("Black", _lab_text(self.black)),
+            ("Repeat noise", None if self.repeat_noise is None else f"{self.repeat_noise:.2f} ΔE00"),
+            ("Brighteners", glow[self.brighteners] or hidden),
+            *(("Note", note) for note in patches.notes),
+            ("To profile", self.lacks or "ready"),
+        ]
+
+
+def inspect(source: Readable, options: ReadOptions = DEFAULTS) -> Inspection:
+    """Read files as every command does, and describe them, even a chart without readings or the reverse."""
+    patches = read_patches(source, options)
+    measurements, lacks = None, None
+    try:
+        measurements = read_measurements(patches)
+        measurements.require_chart()
+    except InputError as error:
+        lacks = f"{error.problem} {error.cure}"
+    device = patches.device
+    paper = measurements[measurements.is_paper()] if measurements else None
+    return Inspection(
+        patches,
+        lacks,
+        distinct=int(patches.recipes().max()) + 1 if device else None,
+        total_ink=float(patches.values.sum(axis=1).max()) if device and not device.additive else None,
+        paper=paper.lab.mean(axis=0) if paper else None,
+        black=patches.lab[patches.lab[:, 0].argmin()] if patches.has_colours else None,
+        repeat_noise=measurements.repeat_noise() if measurements else None,
+        brighteners=_brightened(paper) if paper else None,
+    )
+
+
+def _brightened(paper: Measurements) -> bool | None:
+    """Brighteners turn ultraviolet into blue. M2 readings are made without ultraviolet, so they cannot tell."""
+    if paper.condition in ("M2", "M3"):
+        return None
+    if not len(bands := paper.wavelengths):
+        return bool(paper.lab[:, 2].mean() < _BLUISH)
+    spectrum = paper.spectra.mean(axis=0)
+    blue, middle = (np.interp(np.arange(start, start + 50, 10), bands, spectrum) for start in (420, 520))
+    return bool(blue.max() - middle.mean() > _GLOW)
+
+
+def _lab_text(lab: Array | None) -> str | None:
+    return None if lab is None else "L* {:z.1f}, a* {:z.1f}, b* {:z.1f}".format(*lab)
