@@ -1,54 +1,152 @@
 """The default model: physics first, and a Gaussian process on what the physics misses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inkcast.arrays import Array, in_blocks
+from inkcast.arrays import Array, length
+from inkcast.colorimetry import Viewing, delta_e, lab_to_xyz
 from inkcast.device import Device
 from inkcast.measurements import Measurements
-from inkcast.models.gaussian import correlation, whitening
-from inkcast.models.neugebauer import fit_neugebauer
+from inkcast.models.cross_validation import cross_validate
+from inkcast.models.evidence import Learnt, learn
+from inkcast.models.kernel import Features, Kernel
+from inkcast.models.neugebauer import Neugebauer, fit_neugebauer, primary_inks
+from inkcast.models.process import MOST_CENTRES, Process, condition
 from inkcast.models.protocol import PrinterModel, by_colour
+
+_LAB_TO_LIGHTNESSES = np.array([[1, 1, 1], [116 / 500, 0, 0], [0, 0, -116 / 200]])  # the L* of X, of Y and of Z
 
 
 @dataclass(frozen=True, eq=False)
 class CorrectedModel(PrinterModel):
+    """A base model, plus a Gaussian process fitted to its errors on a chart."""
+
     base: PrinterModel
-    centres: Array
-    weights: Array
+    errors: Process  # of the base: in Lab, then in the cube root of reflectance
+    deviations: Array  # (3,): the process's unit in L*, a* and b*
+    darkest: Array  # (3,): the least L* of X, of Y and of Z that is known to print
+    viewing: Viewing
     left_out: Array  # (readings, 3): each reading's Lab as predicted without any reading of its recipe
 
     def lab(self, values: Array) -> Array:
-        def block(v: Array) -> Array:
-            return self.base.lab(v) + in_blocks(lambda x: correlation(2 * x, self.centres) @ self.weights, v, rows=128)
-
-        return by_colour(block, values)
+        return by_colour(lambda rows: self._predict(rows, 3)[0], values)
 
     def bands(self) -> Array:
         return self.base.bands()
 
     def spectra(self, values: Array) -> Array:
-        return self.base.spectra(values)
+        return by_colour(self._spectra, values) if self.bands().size else super().spectra(values)
 
     def uncertainty(self, values: Array) -> Array:
-        return by_colour(lambda v: 0.4 + 2 * (1 - correlation(2 * v, self.centres).max(axis=1)) ** 0.5, values)
+        return by_colour(self._uncertainty, values)
 
     def parameters(self) -> dict[str, object]:
         return self.base.parameters()
 
+    def _predict(self, values: Array, outputs: int | None = None) -> tuple[Array, Array]:
+        """Lab, and the base's spectral errors."""
+        lab = self.base.lab(values)
+        errors = self.errors.mean(Features.of(self.device, values, lab), outputs)
+        # No print is much darker in X, Y or Z than the darkest known, so each has a soft floor a little below that.
+        softness = np.minimum(self.darkest / 12, 1)
+        floor = self.darkest - 6 * softness
+        above = softness * np.logaddexp(0, ((lab + errors[:, :3]) @ _LAB_TO_LIGHTNESSES - floor) / softness)
+        return (floor + above) @ np.linalg.inv(_LAB_TO_LIGHTNESSES), errors[:, 3:]
 
-def fit_default(chart: Measurements) -> CorrectedModel:
-    return correct(fit_neugebauer(chart), chart)
+    def _spectra(self, values: Array) -> Array:
+        lab, errors = self._predict(values)
+        roots = np.maximum(np.cbrt(self.base.spectra(values)) + errors, 0.02)
+        spectra = roots * roots * roots
+        # Three smooth gains, one for each of X, Y and Z, bring the spectrum to exactly that Lab.
+        weights = self.viewing.weights(self.bands())
+        gains = np.abs(weights) + 1e-4
+        gains /= gains.sum(axis=1, keepdims=True)
+        effects = np.tensordot(spectra, weights[:, :, None] * gains[:, None], 1)
+        amounts = np.linalg.solve(effects, lab_to_xyz(lab, self.viewing.white)[..., None])[..., 0]
+        return np.asarray(np.maximum(spectra * (amounts @ gains.T), 0))
+
+    def _uncertainty(self, values: Array) -> Array:
+        lab = self.base.lab(values)
+        return expected_error(lab, self.errors.variance(Features.of(self.device, values, lab)), self.deviations)
 
 
-def correct(base: PrinterModel, chart: Measurements) -> CorrectedModel:
+def fit_default(chart: Measurements, start: Kernel | None = None) -> CorrectedModel:
+    """The default model of every reading in the chart. A kernel learnt on most of it makes a quick `start`."""
+
+    def fit(part: Measurements) -> CorrectedModel:
+        return correct(fit_base(part), part, start)
+
+    model = fit(chart)
+    if not 1 < len(model.errors.counts) < 3 * 2 ** len(chart.device) + 6 * len(chart.device):
+        return model
+    # On so few recipes the base bends to each one, which leaving it out of the process alone would not show.
+    left_out, _ = cross_validate(fit, chart, folds=8)
+    flattery = delta_e(left_out, chart.lab).mean() / (delta_e(model.left_out, chart.lab).mean() + 1e-6)
+    return replace(model, left_out=left_out, deviations=model.deviations * max(flattery, 1))
+
+
+def fit_base(chart: Measurements) -> Neugebauer:
+    """A larger n fits some charts more closely, but leaves errors that are harder to learn."""
+    return fit_neugebauer(chart.averaged()[0], largest_n=2)
+
+
+def correct(base: PrinterModel, chart: Measurements, start: Kernel | None = None) -> CorrectedModel:
+    """Any model, corrected to agree with a chart. Far from the chart's recipes it stays as it was."""
+    kernel, freedom = learn_errors(base, chart, start)
     means, counts = chart.averaged()
-    white = whitening(correlation(2 * means.values, 2 * means.values) + np.diag(0.005 / counts))
-    weights = white.T @ (white @ (means.lab - base.lab(means.values)))
-    left_out = means.lab - weights / np.sum(white**2, axis=0)[:, None]
-    return CorrectedModel(chart.device, base, 2 * means.values, weights, left_out[chart.recipes()])
+    lab, recipe = base.lab(means.values), chart.recipes()
+    # A profile stands on its paper white, black and solids, so their readings count for more.
+    solid = np.all(means.values * (1 - means.values) < 1e-3, axis=1)
+    counts = counts * np.select([means.is_paper(), solid], [100, 4], 1)
+    targets = np.column_stack([means.lab - lab, _spectral_errors(base, means)])
+    errors, (misses, variance) = condition(kernel, Features.of(chart.device, means.values, lab), targets, counts)
+
+    # The kernel has seen the left-out recipe. Akaike's correction puts back what that flatters.
+    left_out = (means.lab - misses * np.exp(freedom / misses.size))[recipe]
+    deviations = np.sqrt(np.mean(misses**2 / variance[:, None], axis=0)) + 1e-6
+    deviations *= (delta_e(left_out, chart.lab).mean() + 1e-6) / expected_error(lab, variance, deviations)[
+        recipe
+    ].mean()
+    known = np.vstack([means.lab, base.lab(primary_inks(len(chart.device)))])
+    darkest = np.maximum((known @ _LAB_TO_LIGHTNESSES).min(axis=0), 0.2)
+    return CorrectedModel(chart.device, base, errors, deviations, darkest, chart.viewing, left_out)
+
+
+def learn_errors(base: PrinterModel, chart: Measurements, start: Kernel | None = None) -> Learnt:
+    """The kernel of the base's errors on the chart. A sample of a very large chart tells it well enough."""
+    means, counts = chart.averaged()
+    some = np.sort(np.random.default_rng(0).permutation(len(means))[:MOST_CENTRES])
+    values, lab = means.values[some], base.lab(means.values[some])
+    return learn(chart.device, Features.of(chart.device, values, lab), means.lab[some] - lab, counts[some], start)
+
+
+def expected_error(lab: Array, variance: Array, deviations: Array) -> Array:
+    """(colours,): the ΔE00 of random errors whose variance is in units of these deviations in L*, a* and b*."""
+    size = length(deviations)
+    per_unit = length(delta_e(lab[:, None], lab[:, None] + np.diag(deviations / size)))
+    return np.asarray(per_unit * size * np.sqrt(variance))
 
 
 def doubt(device: Device, candidates: Array, model: PrinterModel | None = None) -> tuple[Array, Array]:
-    return correlation(2 * candidates, 2 * candidates), np.full(len(candidates), 0.005)
+    """What is unknown about the colours of candidate recipes: their covariance, and each one's noise.
+
+    A corrected model counts what its chart has taught it. Otherwise this is the doubt about a typical printer, which
+    has the colours of `model` if there is one.
+    """
+    base = model.base if isinstance(model, CorrectedModel) else model
+    if base is not None:
+        lab = base.lab(candidates)
+    else:  # inks of unknown hue, each of which darkens
+        lab = (15 + 80 * np.exp(-0.7 * device.ink(candidates).sum(axis=1, keepdims=True))) * [1, 0, 0]
+    features = Features.of(device, candidates, lab)
+    if isinstance(model, CorrectedModel):
+        return model.errors.covariance(features), model.errors.kernel.noises(features)
+    kernel = Kernel.usual(device)[0]
+    return kernel.covariance(features, features), kernel.noises(features)
+
+
+def _spectral_errors(base: PrinterModel, chart: Measurements) -> Array:
+    if not np.array_equal(base.bands(), chart.wavelengths):
+        return np.zeros((len(chart), len(base.bands())))
+    return np.asarray(np.cbrt(np.maximum(chart.spectra, 0)) - np.cbrt(base.spectra(chart.values)))

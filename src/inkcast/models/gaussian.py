@@ -1,37 +1,98 @@
-"""A Gaussian process whose hyperparameters are learnt from its data."""
+"""The linear algebra of a Gaussian process."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from inkcast.arrays import Array
 
 
-def squared_distances(first: Array, second: Array) -> Array:
-    """(first, second), as one matrix product."""
-    left = np.column_stack([first, np.sum(first**2, axis=1), np.ones(len(first), first.dtype)])
-    right = np.column_stack([-2 * second, np.ones(len(second), second.dtype), np.sum(second**2, axis=1)])
-    squared: Array = left @ right.T
+def as_rows(points: Array) -> Array:
+    return np.column_stack([points, np.sum(points**2, axis=1), np.ones(len(points))])
+
+
+def as_columns(points: Array) -> Array:
+    return np.vstack([-2 * points.T, np.ones(len(points)), np.sum(points**2, axis=1)])
+
+
+def squared_distances(rows: Array, columns: Array) -> Array:
+    """From points `as_rows` to points `as_columns`, in one matrix product."""
+    squared: Array = rows @ columns
     return np.abs(squared, out=squared)
 
 
-def correlation(first: Array, second: Array) -> Array:
-    """Matérn 3/2."""
-    r = np.sqrt(squared_distances(first, second))
-    decay: Array = np.exp(-r)
-    r += 1
-    decay *= r
-    return decay
+def matern(squared: Array) -> Array:
+    """The Matérn 5/2 correlation, (1 + r + r²/3) e^−r, at squared distances, which it overwrites."""
+    minus_r = np.sqrt(squared)
+    minus_r *= -1
+    squared *= 1 / 3
+    squared -= minus_r
+    squared += 1
+    squared *= np.exp(minus_r, out=minus_r)
+    return squared
 
 
-def whitening(covariance: Array) -> Array:
-    """The inverse of the Cholesky factor, by halves: NumPy has no triangular solver, and SciPy's is slow to import."""
+def matern_slope(squared: Array) -> Array:
+    """Twice the derivative of `matern`."""
+    r = np.sqrt(squared)
+    slope: Array = np.exp(-r)
+    slope *= (r + 1) / -3
+    return slope
+
+
+def whiten(covariance: Array) -> Array:
+    """Overwrite a covariance with W, the inverse of its Cholesky factor, so that its inverse is WᵀW.
+
+    By halves, because NumPy has no triangular solver and SciPy takes longer to import than this takes to run.
+    """
     half = len(covariance) // 2
     if half < 24:
-        return np.tril(np.linalg.inv(np.linalg.cholesky(covariance)))
-    inverse = np.zeros_like(covariance)
-    upper = inverse[:half, :half] = whitening(covariance[:half, :half])
+        covariance[:] = np.tril(np.linalg.inv(np.linalg.cholesky(covariance)))
+        return covariance
+    upper = whiten(covariance[:half, :half])
     across = covariance[half:, :half] @ upper.T
-    lower = inverse[half:, half:] = whitening(covariance[half:, half:] - across @ across.T)
-    inverse[half:, :half] = -lower @ (across @ upper)
-    return inverse
+    covariance[half:, half:] -= across @ across.T
+    lower = whiten(covariance[half:, half:])
+    covariance[half:, :half] = -(lower @ (across @ upper))
+    covariance[:half, half:] = 0
+    return covariance
+
+
+class LeftOut(NamedTuple):
+    misses: Array  # (points, outputs): each target less its prediction from all the others
+    variance: Array  # (points,): of that miss
+
+
+def left_out(white: Array, targets: Array) -> LeftOut:
+    """Leave-one-out cross-validation in closed form (Rasmussen and Williams 2006, equation 5.12)."""
+    variance = 1 / np.einsum("ij,ij->j", white, white)
+    return LeftOut(white.T @ (white @ targets) * variance[:, None], variance)
+
+
+def tiles(points: Array, size: int) -> list[Array]:
+    """The points' indices, in compact groups of nearly equal size and at most `size`."""
+
+    def split(indices: Array) -> list[Array]:
+        parts = -(-len(indices) // size)
+        if parts <= 1:
+            return [indices]
+        widest = points[indices].var(axis=0).argmax()
+        ordered = indices[np.argsort(points[indices, widest], kind="stable")]
+        cut = len(indices) * (parts // 2) // parts
+        return split(ordered[:cut]) + split(ordered[cut:])
+
+    return split(np.arange(len(points)))
+
+
+def pools(points: Array, most: int, first: int) -> tuple[Array, Array]:
+    """The indices of at most `most` well-spread points, `first` among them, and each point's nearest among those."""
+    if len(points) <= most:
+        return np.arange(len(points)), np.arange(len(points))
+    rows, columns, chosen = as_rows(points), as_columns(points), [first]
+    gap, pool = np.full(len(points), np.inf), np.zeros(len(points), int)
+    for number in range(most):
+        distance = squared_distances(rows[chosen[-1]], columns).round(9)  # so that ties fall alike in any ink order
+        pool[distance < gap] = number
+        np.minimum(gap, distance, out=gap)
+        chosen.append(int(gap.argmax()))
+    return np.array(chosen[:-1]), pool

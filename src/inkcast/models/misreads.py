@@ -1,16 +1,168 @@
-"""Readings that belong to another patch."""
+"""Readings that belong to another patch: swapped patches, and strips read out of step.
+
+A flexible model bends to a bad strip and hides it. So suspicion starts with the stiff physical model, and a suspect is
+judged only by a prediction in which no suspect has a part.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from inkcast.arrays import Array
+from inkcast.arrays import Array, in_parallel
 from inkcast.colorimetry import delta_e
+from inkcast.device import CMY, CMYK, RGB
+from inkcast.errors import InputError
 from inkcast.measurements import Measurements
-from inkcast.models.default import CorrectedModel, fit_default
+from inkcast.models.default import CorrectedModel, expected_error, fit_base, fit_default, learn_errors
+from inkcast.models.gaussian import left_out, tiles
+from inkcast.models.kernel import Features, Kernel
+from inkcast.models.neugebauer import fit_neugebauer
+from inkcast.models.protocol import PrinterModel
+
+_PLAIN_TO_SEE = 3.0  # ΔE00; a lone reading that misses by less is kept, however exact the others are
+_LEAST_ERROR = 0.05  # ΔE00; no forecast is taken to be better
+_SHIFTS = (-2, -1, 1, 2)
+_IMPOSSIBLE = "No printer could have made this chart:"
+
+
+class _Proof(NamedTuple):
+    lone: float  # how many times its typical error one reading must miss by
+    strip: float  # the log odds that a run of readings is out of step
+
+
+_SUSPICION, _CONVICTION = _Proof(4, 12), _Proof(6, 20)
+
+
+class _Forecast(NamedTuple):
+    lab: Array  # (readings, 3)
+    typical: Array  # (readings,): the ΔE00 that a sound reading exceeds half of the time
+
+
+_Forecaster = Callable[[Array], _Forecast]  # from a mask of the readings to do without
 
 
 def fit_without_misreads(chart: Measurements) -> tuple[CorrectedModel, Array]:
     """The default model of the sound readings, and a mask of the others."""
-    model = fit_default(chart)
-    errors = delta_e(model.left_out, chart.lab)
-    misread = errors > max(10, 10 * np.median(errors))
-    return (fit_default(chart[~misread]) if misread.any() else model), misread
+    chart.require_chart()
+    _require_in_step(chart)
+    suspects = _settle(chart, lambda mask: _by_physics(chart, mask), np.zeros(len(chart), bool), _SUSPICION)
+    base = fit_base(chart[~suspects])
+    suspects = _settle(chart, _by_neighbours(chart, base, Kernel.usual(chart.device)[0]), suspects, _SUSPICION)
+    kernel = learn_errors(base, chart[~suspects]).kernel
+    misread = _settle(chart, _by_neighbours(chart, base, kernel), suspects, _CONVICTION)
+    model = fit_default(chart[~misread], kernel)
+    _require_printer(chart[~misread], model, misread.mean())
+    return model, misread
+
+
+def _require_in_step(chart: Measurements) -> None:
+    """A chart in grid order that is all out of step looks smooth, but suits the physics far better once moved back."""
+
+    def misfit(shift: int) -> float:
+        moved = Measurements.of(chart.device, chart.values, lab=np.roll(chart.lab, shift, axis=0))[:3000]
+        return float(delta_e(fit_neugebauer(moved, n=2).lab(moved.values), moved.lab).mean())
+
+    if (as_read := misfit(0)) > _PLAIN_TO_SEE and 1.5 * min(map(misfit, _SHIFTS)) < as_read:
+        problem = f"{_IMPOSSIBLE} most of its readings are out of step with its device values."
+        raise InputError(problem, "Look for a missing or doubled reading, or measure it again.", file=chart.name)
+
+
+def _require_printer(sound: Measurements, model: CorrectedModel, share_misread: float) -> None:
+    """Refuse readings that, misreads apart, still do not follow from their device values."""
+    spread = np.median(delta_e(sound.lab, np.median(sound.lab, axis=0)))
+    errors = delta_e(model.left_out, sound.lab)
+    unpredictable = errors.mean() > max(0.35 * spread, 8)
+    unphysical = delta_e(model.base.lab(sound.values), sound.lab).mean() > max(0.4 * spread, 10)
+    partly_mended = share_misread > 0.1 and errors.mean() > max(2 * np.median(errors), 1)
+    if (unpredictable and len(sound) > 50) or unphysical or partly_mended or share_misread > 0.27:
+        cure = "Check that the readings belong to this chart, and that its pages and strips were read in order."
+        raise InputError(f"{_IMPOSSIBLE} its colours do not follow its device values.", cure, file=sound.name)
+    paper, inked = model.lab(np.stack([sound.device.paper, 1 - sound.device.paper]))[:, 0]
+    if sound.device in (RGB, CMY, CMYK) and paper < inked - 10:
+        cure = "Check that the device values are not inverted. Inks that lighten a dark ground need names, by --inks."
+        raise InputError(f"{_IMPOSSIBLE} its bare paper is darker than its inks.", cure, file=sound.name)
+
+
+def _settle(chart: Measurements, forecaster: _Forecaster, suspects: Array, proof: _Proof) -> Array:
+    """Forecast without the suspects and judge every reading afresh, until the suspects stay the same."""
+    orders = _reading_orders(chart)
+    for _ in range(4):
+        before, suspects = suspects, _judge(chart.lab, forecaster(suspects), orders, proof)
+        if suspects.mean() > 0.75:  # too few would be left to judge by
+            return before
+        if np.array_equal(before, suspects):
+            break
+    return suspects
+
+
+def _by_physics(chart: Measurements, suspects: Array) -> _Forecast:
+    lab = fit_base(chart[~suspects]).lab(chart.values)
+    return _Forecast(lab, np.full(len(chart), np.median(delta_e(lab, chart.lab)) + _LEAST_ERROR))
+
+
+def _by_neighbours(chart: Measurements, base: PrinterModel, kernel: Kernel) -> _Forecaster:
+    """Forecasts each reading from the others in its tile of like colours."""
+    lab = base.lab(chart.values)
+    features, targets = Features.of(chart.device, chart.values, lab), chart.lab - lab
+    noises, groups = kernel.noises(features), tiles(lab, max(350, 90 * len(chart.device)))
+
+    def forecast(suspects: Array) -> _Forecast:
+        counts = np.where(suspects, 1e-7, 1.0)
+        misses, variance = np.zeros_like(lab), np.zeros(len(lab))
+
+        def predict(rows: Array) -> None:
+            misses[rows], variance[rows] = left_out(kernel.whitening(features[rows], counts[rows]), targets[rows])
+
+        in_parallel(predict, groups)
+        doubts = np.maximum(variance - noises / counts, 0) + noises
+        deviations = np.median(np.abs(misses) / np.sqrt(doubts)[:, None], axis=0) + 1e-6
+        predicted, expected = chart.lab - misses, expected_error(lab, doubts, deviations)
+        return _Forecast(predicted, expected * np.median(delta_e(predicted, chart.lab) / expected) + _LEAST_ERROR)
+
+    return forecast
+
+
+def _judge(lab: Array, forecast: _Forecast, orders: list[Array], proof: _Proof) -> Array:
+    """The readings that miss their own forecast by far, or that lie in a run which suits its neighbours' better."""
+    errors = delta_e(forecast.lab, lab)
+    misread: Array = errors > np.maximum(proof.lone * forecast.typical, _PLAIN_TO_SEE)
+    in_step = _surprise(errors, forecast.typical)
+    for order in orders:
+        for shift in _SHIFTS:
+            other = np.roll(order, shift)
+            out_of_step = _surprise(delta_e(forecast.lab[other], lab[order]), forecast.typical[other])
+            for run in _runs(in_step[order] - out_of_step, proof.strip):
+                misread[order[run]] |= errors[order[run]].mean() > _PLAIN_TO_SEE / 2
+    return misread
+
+
+def _surprise(error: Array, typical: Array) -> Array:
+    """The negative log density of a miss, under Student's t in three dimensions with five degrees of freedom."""
+    return np.asarray(4 * np.log1p(0.55 * (error / typical) ** 2) + 3 * np.log(typical))
+
+
+def _runs(odds: Array, least: float) -> list[slice]:
+    """The stretches of three or more whose log odds add up to `least`."""
+    runs, start, end, total, best = [], 0, 0, 0.0, 0.0
+    for at, gain in enumerate([*(odds - 0.5).tolist(), -np.inf], 1):  # the small price keeps a run off mere ties
+        total += gain
+        if total > best:
+            best, end = total, at
+        elif total <= max(0, best - least):
+            if best >= least and end - start >= 3:
+                runs.append(slice(start, end))
+            start, total, best = at, 0.0, 0.0
+    return runs
+
+
+def _reading_orders(chart: Measurements) -> list[Array]:
+    """The orders that strips may have been read in: the file's, and the chart's rows and columns if it tells them."""
+    orders = [np.arange(len(chart))]
+    if all(chart.locations):
+        places = [[part.rjust(12) for part in re.findall(r"\d+|[^\W\d]+", place)] for place in chart.locations]
+        across = sorted(orders[0], key=lambda i: places[i])
+        down = sorted(orders[0], key=lambda i: places[i][:-2] + places[i][-2:][::-1])
+        orders += [np.array(across), np.array(down)]
+    return list(np.unique(orders, axis=0))

@@ -1,6 +1,7 @@
 """The Yule-Nielsen spectral Neugebauer model: a halftone is a mosaic of paper, inks and their overprints."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,7 @@ from inkcast.models.protocol import PrinterModel, by_colour
 _BROAD_TO_XYZ = np.array([[0.8273, 0.1402, 0.0325], [0.2880, 0.7119, 0.0001], [0.0, 0.0, 1.0]])
 _DARKEST = 1e-4  # reflectance; instruments report zero and below in deep shadows
 _LEVELS = np.linspace(0, 1, 256)
-_SPANS = 6  # of the spline that a dot-gain curve is
-_LARGEST_N = 12.0
+_LEAST_PULL = 0.003  # of a primary towards its guess, counted in readings
 
 
 def demichel(coverages: Array) -> Array:
@@ -96,12 +96,16 @@ class Neugebauer(PrinterModel):
         return found
 
 
-def fit_neugebauer(chart: Measurements, *, n: float | None = None, dot_gain: bool = True) -> Neugebauer:
+def fit_neugebauer(
+    chart: Measurements, *, n: float | None = None, dot_gain: bool = True, largest_n: float = 12.0
+) -> Neugebauer:
     """Primaries, n and dot-gain curves that fit the whole chart. A given `n` is held; so are straight curves."""
     ink, measured = chart.device.ink(chart.values), reflectances(chart)
     some = slice(None, None, -(-len(chart) // 3000))
-    exponent, curves = _fit_shape(ink[some], _condensed(measured[some], chart.wavelengths), n, dot_gain)
-    roots, *_ = _fit_primaries(ink, _along(curves, ink), measured, exponent)
+    exponents = (1 / n, 1 / n) if n else (1 / largest_n, 1.0)
+    exponent, curves, misfit = _fit_shape(ink[some], _condensed(measured[some], chart.wavelengths), exponents, dot_gain)
+    # The worse the model suits the printer, the less the chart can say of a primary that it barely prints.
+    roots = _fit_primaries(ink, _along(curves, ink), measured, exponent, _LEAST_PULL + 1e4 * misfit).roots
     primaries = np.clip(roots, (measured.min(axis=0) / 2) ** exponent, (measured.max(axis=0) * 1.2) ** exponent)
     return Neugebauer(chart.device, primaries ** (1 / exponent), chart.wavelengths, 1 / exponent, curves, chart.viewing)
 
@@ -120,15 +124,9 @@ def _condensed(measured: Array, wavelengths: Array) -> Array:
 
 
 def _bends(ink: Array) -> Array:
-    """(..., bends): cubic B-splines, brought to zero on paper and on the solid."""
-
-    def splines(x: Array) -> Array:
-        distance = np.abs(x[..., None] * _SPANS - np.arange(-1, _SPANS + 2))
-        return (np.maximum(2 - distance, 0) ** 3 - 4 * np.maximum(1 - distance, 0) ** 3) / 6
-
-    at_paper, at_solid = splines(np.array([0.0, 1.0]))
-    bends: Array = splines(ink) - (1 - ink[..., None]) * at_paper - ink[..., None] * at_solid
-    return bends
+    """(..., 2): a dot-gain curve's swell and skew. A freer curve wriggles to hide the model's other faults."""
+    swell = ink * (1 - ink)
+    return np.stack([swell, swell * (1 - 2 * ink)], axis=-1)
 
 
 def _overprints(coverages: Array, measured: Array) -> Array:
@@ -142,68 +140,80 @@ def _overprints(coverages: Array, measured: Array) -> Array:
     return guess
 
 
-def _fit_primaries(ink: Array, coverages: Array, measured: Array, exponent: float) -> tuple[Array, Array, Array, Array]:
-    """The primaries' roots by least squares in lightness, each band alone; unprinted ones stay at their guess.
+class _Primaries(NamedTuple):
+    roots: Array  # (2**inks, bands): reflectance to the power 1/n
+    weights: Array  # (readings, bands): turn an error in a root into one in lightness
+    misfit: Array  # (readings, bands), weighted
+    normal: Array  # (bands, 2**inks, 2**inks)
 
-    Also each reading's weight in each band, the weighted misfit, and the bands' normal matrices.
-    """
+
+def _fit_primaries(ink: Array, coverages: Array, measured: Array, exponent: float, pull: float) -> _Primaries:
+    """Least squares in lightness, each band alone. A primary that the chart does not print stays at its guess."""
+
+    def lightness_per_root(reflectance: Array) -> Array:
+        return reflectance ** (1 - exponent) / (reflectance + 0.002) ** (2 / 3) / exponent
+
     areas, guess = demichel(coverages), _overprints(coverages, measured)
-    weights = (measured + 0.002) ** (1 / 3) / measured**exponent / exponent * (measured / (measured + 0.002))
-    weights[~ink.any(axis=1)] *= 5
-    pull = 0.003 * (guess ** (1 / 3 - exponent) / exponent) ** 2
-    normal = np.stack([(a := areas * w[:, None]).T @ a + np.diag(p) for w, p in zip(weights.T, pull.T, strict=True)])
-    wanted = areas.T @ (weights**2 * measured**exponent) + pull * guess**exponent
+    weights = lightness_per_root(measured) * np.where(ink.any(axis=1, keepdims=True), 1, 5)
+    pulls = pull * lightness_per_root(guess) ** 2
+    normal = np.stack([(a := areas * w[:, None]).T @ a + np.diag(p) for w, p in zip(weights.T, pulls.T, strict=True)])
+    wanted = areas.T @ (weights**2 * measured**exponent) + pulls * guess**exponent
     roots = np.linalg.solve(normal, wanted.T[..., None])[..., 0].T
-    return roots, weights, weights * (areas @ roots - measured**exponent), normal
+    return _Primaries(roots, weights, weights * (areas @ roots - measured**exponent), normal)
 
 
-def _fit_shape(ink: Array, measured: Array, n: float | None, dot_gain: bool) -> tuple[float, Array]:
-    """1/n and the curves, by Gauss-Newton steps with the primaries projected out (Kaufman 1975)."""
+def _fit_shape(
+    ink: Array, measured: Array, exponents: tuple[float, float], dot_gain: bool
+) -> tuple[float, Array, float]:
+    """1/n within `exponents`, the curves and the mean squared misfit.
+
+    Gauss-Newton steps on 1/n and the bends, with the primaries projected out (Kaufman's variable projection).
+    """
     inks, bends = ink.shape[1], _bends(ink)
-    count = bends.shape[-1]
-    curvature = np.diff(np.eye(count), 2, axis=0)
-    stiffness = np.zeros((1 + inks * count,) * 2)
-    stiffness[0, 0] = 1e-3
-    stiffness[1:, 1:] = np.kron(np.eye(inks), 0.02 * curvature.T @ curvature + 1e-5 * np.eye(count))
-    start = np.r_[1 / (n or 2.5), np.zeros(inks * count)]
-    free = np.r_[n is None, np.full(inks * count, dot_gain)]
+    start = np.r_[np.clip(0.4, *exponents), np.zeros(bends[0].size)]
+    stiffness = np.r_[1e-3, np.full(bends[0].size, 1e-5 * len(ink))]
 
-    def attempt(shape: Array) -> tuple[float, Array, tuple[Array, Array, Array, Array]]:
-        coverages = ink + np.einsum("pib,ib->pi", bends, shape[1:].reshape(inks, count))
-        fitted = _fit_primaries(ink, coverages, measured, shape[0])
-        return np.sum(fitted[2] ** 2) + (shape - start) @ stiffness @ (shape - start), coverages, fitted
+    def attempt(shape: Array) -> tuple[float, Array, _Primaries]:
+        coverages = ink + np.sum(bends * shape[1:].reshape(inks, -1), axis=-1)
+        fitted = _fit_primaries(ink, coverages, measured, shape[0], _LEAST_PULL)
+        return np.sum(fitted.misfit**2) + stiffness @ (shape - start) ** 2, coverages, fitted
 
     shape = start
-    cost, coverages, (roots, weights, misfit, normal) = attempt(shape)
-    for _ in range(12 if free.any() else 0):
-        areas, holds = demichel(coverages), primary_inks(inks)
-        by_exponent = (_fit_primaries(ink, coverages, measured, shape[0] + 1e-4)[2] - misfit) / 1e-4
-        # The mix is linear in each coverage, so its slope is the mix of what that ink changes in each primary.
-        slopes = np.stack(
-            [areas @ ((roots - roots[np.arange(2**inks) ^ 1 << i]) * (2 * holds[:, [i]] - 1)) for i in range(inks)], -1
-        )
-        hessian, gradient = stiffness.copy(), stiffness @ (shape - start)
-        for band, w in enumerate(weights.T):
-            by_bend = ((w[:, None] * slopes[:, band])[..., None] * bends).reshape(len(ink), -1)
-            jacobian = np.column_stack([by_exponent[:, band], by_bend])
-            shared = areas.T @ (w[:, None] * jacobian)
-            hessian += jacobian.T @ jacobian - shared.T @ np.linalg.solve(normal[band], shared)
-            gradient += jacobian.T @ misfit[:, band]
-        moving = free.copy()
-        moving[0] &= not (shape[0] <= 1 / _LARGEST_N if gradient[0] > 0 else shape[0] >= 1)
+    cost, coverages, fitted = attempt(shape)
+    for _ in range(12):
+        nudged = _fit_primaries(ink, coverages, measured, shape[0] + 1e-4, _LEAST_PULL)
+        hessian, gradient = _normal_equations(fitted, coverages, bends, (nudged.misfit - fitted.misfit) / 1e-4)
+        hessian, gradient = hessian + np.diag(stiffness), gradient + stiffness * (shape - start)
+        exponent_has_room = shape[0] > exponents[0] if gradient[0] > 0 else shape[0] < exponents[1]
+        free = np.r_[exponent_has_room, np.full(bends[0].size, dot_gain)]
         step = np.zeros(len(shape))
-        step[moving] = -np.linalg.solve(hessian[np.ix_(moving, moving)], gradient[moving])
+        step[free] = -np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
+        before = cost
         for size in (1, 0.4, 0.1):
             trial = shape + size * step
-            trial[0] = np.clip(trial[0], 1 / _LARGEST_N, 1) if free[0] else trial[0]
-            tried = attempt(trial)
-            if tried[0] < cost:
+            trial[0] = np.clip(trial[0], *exponents)
+            if (tried := attempt(trial))[0] < cost:
+                shape, (cost, coverages, fitted) = trial, tried
                 break
-        else:
-            break
-        shape, before = trial, cost
-        cost, coverages, (roots, weights, misfit, normal) = tried
         if cost > 0.99 * before:
             break
-    curves = _LEVELS + shape[1:].reshape(inks, count) @ _bends(_LEVELS).T
-    return float(shape[0]), np.maximum.accumulate(np.clip(curves, 0, 1), axis=1)
+    curves = np.clip(_LEVELS + shape[1:].reshape(inks, -1) @ _bends(_LEVELS).T, 0, 1)
+    return float(shape[0]), np.maximum.accumulate(curves, axis=1), float(np.mean(fitted.misfit**2))
+
+
+def _normal_equations(fitted: _Primaries, coverages: Array, bends: Array, by_exponent: Array) -> tuple[Array, Array]:
+    areas, holds = demichel(coverages), primary_inks(coverages.shape[1])
+    # The mix is linear in each coverage, so its slope is the mix of what that ink changes in each primary.
+    changes = [
+        (fitted.roots - fitted.roots[np.arange(len(holds)) ^ 1 << i]) * (2 * held[:, None] - 1)
+        for i, held in enumerate(holds.T)
+    ]
+    slopes = np.stack([areas @ change for change in changes], axis=-1) * fitted.weights[..., None]
+    hessians, gradients = [], []
+    for band, normal in enumerate(fitted.normal):
+        by_bend = (slopes[:, band, :, None] * bends).reshape(len(areas), -1)
+        jacobian = np.column_stack([by_exponent[:, band], by_bend])
+        shared = areas.T @ (fitted.weights[:, [band]] * jacobian)
+        hessians.append(jacobian.T @ jacobian - shared.T @ np.linalg.solve(normal, shared))
+        gradients.append(jacobian.T @ fitted.misfit[:, band])
+    return np.sum(hessians, axis=0), np.sum(gradients, axis=0)
