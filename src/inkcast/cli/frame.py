@@ -43,6 +43,8 @@ def as_command(run: Callable[..., Outcome]) -> Callable[..., None]:
             _stop(str(error), as_json)
         except OSError as error:
             _stop(str(InputError(f"{error.strerror or error}.", "Check the path.", file=error.filename)), as_json)
+        except MemoryError:
+            _stop("There is not enough memory. Close other programs, or split the input.", as_json)
         except KeyboardInterrupt:
             _stop("Interrupted; no file was left half written.", as_json, code=130)
         typer.echo(json.dumps(outcome.data, default=_plain) if as_json else _printable("\n".join(outcome.lines)))
@@ -87,7 +89,9 @@ def _stop(message: str, as_json: bool, code: int = 2) -> NoReturn:
 
 
 def _printable(text: str) -> str:
-    """Names from users' files must not reach the terminal as control codes."""
+    """Names from users' files must not reach the terminal as control codes, nor ΔE stop one that has no Greek."""
+    encoding = sys.stdout.encoding or "utf-8"
+    text = text.encode(encoding, "replace").decode(encoding)
     return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
 
 

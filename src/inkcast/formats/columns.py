@@ -11,15 +11,16 @@ from inkcast.colorimetry import Viewing, lab_to_xyz, spectra_to_lab, xyz_to_lab
 from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats import declarations, scales
-from inkcast.formats.headings import Layout
+from inkcast.formats.headings import Layout, device_field, key
 from inkcast.formats.inks import find_inks
 from inkcast.formats.options import ReadOptions
-from inkcast.formats.tables.table import Table
+from inkcast.formats.tables.table import Table, is_number
 from inkcast.measurements import Patches
 
 Need = Literal["values", "colours"] | None
 _BRIGHTEST = 4  # fluorescent inks give back more than they get, but not this much
 _LAB_RANGE = np.array([[-1, -250, -250], [150, 250, 250]])
+_PART_OF_COLOUR = {"l*", "a*", "b*", "labl", "laba", "labb", "xyzx", "xyzy", "xyzz"}
 _MEND = "Correct the value or remove the row."
 
 
@@ -78,9 +79,11 @@ class ColumnReader:
                 self.notes.append(f"Device values were read as 0–{full:g}; --device-scale sets another scale.")
         cure = "Correct it, or give the file's scale with --device-scale."
         scales.check_range(table, columns, raw, -full * 1e-4, full * (1 + 1e-4), cure)
-        headings = [table.fields[column] for column in columns]
-        if device.space.endswith("CLR") and not self.options.inks and not expected and "_" not in headings[0]:
-            self.notes.append(f"The inks are taken to be {', '.join(headings)}; --inks names others.")
+        guessed = not (self.options.inks or expected or device_field(table.fields[columns[0]]))
+        unused = [i for i in self.layout.others if i not in columns and is_number(table.cell(0, i))]
+        if guessed and not device.additive and (unused or device.space.endswith("CLR")):
+            others = f", and not {', '.join(table.fields[i] for i in unused[:8])}" if unused else ""
+            self.notes.append(f"The inks are taken to be {', '.join(device.channels)}{others}; --inks names others.")
         return device, np.clip(raw / full, 0, 1)
 
     def _lightness(self) -> Array | None:
@@ -125,6 +128,8 @@ class ColumnReader:
     def _lab(self, viewing: Viewing) -> Array | None:
         space = next(iter(self.layout.triples), None)
         if not space:
+            if found := [name for name in self.table.fields if key(name) in _PART_OF_COLOUR]:
+                raise self.table.error(f"It has {', '.join(found)}, which is not a whole colour.", "Add the rest.")
             return None
         columns = self.layout.triples[space]
         raw = self.table.numbers(columns)
@@ -167,7 +172,7 @@ class ColumnReader:
         headings = " ".join(table.fields[column] for column in next(iter(self.layout.triples.values())))
         illuminants = declarations.declared_illuminants(table, headings)
         observers = declarations.declared_observers(table, headings)
-        if not illuminants and not observers and not table.colour_scale and viewing != Viewing():
+        if not illuminants and not observers and not table.standard_viewing and viewing != Viewing():
             self.notes.append(f"It has no spectra and names no light, so its colours are taken to be for {viewing}.")
             return
         if len(illuminants) > 1 or len(observers) > 1:

@@ -49,7 +49,7 @@ def find_inks(
     asked = Device.named(inks) if inks else None
     if asked and (columns := _called(table, free, asked)):
         return asked, columns
-    if found := _standard(table, free):
+    if found := _standard(table, free, asked or expected):
         if asked and (len(asked), asked.additive) != (len(found[0]), found[0].additive):
             raise table.error(f"--inks names {inks}, but the file holds {found[0].space}.", "Name each of its inks.")
         keeps_names = not asked or (
@@ -84,7 +84,7 @@ def _called(table: Table, free: list[int], device: Device) -> list[int] | None:
     return columns if len(set(columns)) == len(columns) else None
 
 
-def _standard(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
+def _standard(table: Table, free: list[int], wanted: Device | None) -> tuple[Device, list[int]] | None:
     """CGATS fields: RGB_R, CMYK_C, GRAY_K, 7CLR_1, PC7_1, and ArgyllCMS's CMYKOG_O."""
     spaces: dict[str, dict[str, int]] = {}
     for column in free:
@@ -94,8 +94,10 @@ def _standard(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
                 raise table.error(f"More than one column is called {table.fields[column]}.", "Remove all but one.")
     if not spaces:
         return None
+    if wanted and wanted.space in spaces:
+        spaces = {wanted.space: spaces[wanted.space]}
     if len(spaces) > 1:
-        cure = "Remove the columns that the printer was not sent, or name the others with --inks."
+        cure = "Say which the printer was sent, as in --inks CMYK, or remove the others."
         raise table.error(f"It has device values for {' and '.join(spaces)}.", cure)
     ((space, columns),) = spaces.items()
     if space.endswith("CLR"):
@@ -107,7 +109,11 @@ def _standard(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
         device = GREY_LEVEL if "W" in columns else _declared(table.keywords, Device(("K",)))
     else:
         channels = re.findall(r"[12]?\D", space)
-        device = Device.named(",".join(f"Light {ink.upper()}" if ink[0].islower() else ink for ink in channels))
+        device = Device.named(
+            ",".join(f"Light {ink.upper()}" if ink.islower() and len(ink) == 1 else ink for ink in channels)
+        )
+        if "INK_NAME_1" in table.keywords:  # the letters only stand in for other inks, for ArgyllCMS's sake
+            device = _declared(table.keywords, device)
     if set(channels) != set(columns):
         odd = ", ".join(f"{space}_{channel}" for channel in sorted(set(channels) ^ set(columns)))
         raise table.error(f"The {space} columns are not a whole set: see {odd}.", "Give one column for each ink.")
@@ -132,10 +138,9 @@ def _declared(keywords: Mapping[str, str], unnamed: Device) -> Device:
 
 def _typed(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
     """Columns that a person headed R, G, B or Cyan, Brown, Cobalt."""
-    numeric = [column for column in free if is_number(table.cell(0, column))]
     columns = [column for column in free if names_an_ink(table.fields[column])]
     if sorted(_ink_key(table.fields[column]) for column in columns) != ["b", "g", "r"]:
-        strangers = [i for i in numeric if i not in columns and not _BOOKKEEPING.fullmatch(key(table.fields[i]))]
+        strangers = [i for i in free if i not in columns and not _BOOKKEEPING.fullmatch(key(table.fields[i]))]
         columns = sorted(columns + [column for column in strangers if _acts_as_ink(table, column)])
     if not columns:
         return None
@@ -143,6 +148,8 @@ def _typed(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
     for device in (RGB, CMY, CMYK, Device(("K",))):
         if len(device) == len(columns) and (ordered := _called(table, columns, device)):
             return device, ordered
+    if len(names) == 2 and set(names) < set(RGB.channels):
+        raise table.error(f"It has {' and '.join(names)}, but not all of R, G and B.", "Add the missing column.")
     if len(names) == 1 and key(names[0]) in ("gray", "grey") and table.numbers(columns).max() > 100:
         return GREY_LEVEL, columns
     if len(names) > MAX_INKS or len({name.casefold() for name in names}) < len(names):
@@ -153,7 +160,10 @@ def _typed(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
 
 def _acts_as_ink(table: Table, column: int) -> bool:
     """An ink of an unknown name runs from nothing to full. A column that is never 0, such as gloss, is no ink."""
-    cells = table.only(row for row in range(min(len(table), 5000)) if is_number(table.cell(row, column)))
+    sample = range(0, len(table), 1 + len(table) // 5000)
+    cells = table.only(row for row in sample if is_number(table.cell(row, column)))
+    if 2 * len(cells) <= len(sample):
+        return False
     amounts = cells.numbers([column])
     if amounts.min() != 0 or amounts.max() == 0 or np.array_equal(amounts.ravel(), np.arange(len(amounts))):
         return False

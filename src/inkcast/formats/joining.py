@@ -1,7 +1,7 @@
 """Several tables into one: readings joined to their chart, and sheets or repeat scans merged."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,8 @@ from inkcast.errors import InputError
 from inkcast.formats.inks import channel_order, numbered
 from inkcast.measurements import Patches
 
-_OTHER_PRINT = 5.0  # median ΔE00 between files beyond which equal device values were not the same print
+# Median ΔE00 between files at equal device values: worth a note, and too much for one printer and paper.
+_DRIFT, _OTHER_PRINT = 1.5, 5.0
 
 
 def combine(parts: Sequence[Patches], join: str | None) -> Patches:
@@ -53,7 +54,12 @@ def _join(chart: Patches, readings: Patches, join: str | None) -> Patches:
         notes=chart.notes + readings.notes,
     )
     if readings.device:  # the chart has only its ink names and limit to add
-        return both if chart.device == numbered(len(readings.device)) else line_up(both, chart.device)
+        if chart.device == numbered(len(readings.device)):
+            return both
+        # ArgyllCMS hands back its own letters for the inks, in the chart's order.
+        rows = _look_up(chart.ids, readings.ids) if len(chart.device) == len(readings.device) else None
+        same = rows is not None and np.allclose(chart.values[rows], readings.values, atol=0.005)
+        return replace(both, device=chart.device) if same else line_up(both, chart.device)
     rows, how = _rows_in_chart(chart, readings, join)
     printed = chart[rows]
     joined = replace(
@@ -154,9 +160,7 @@ def _merge(parts: Sequence[Patches]) -> Patches:
         sources=tuple(dict.fromkeys(source for part in parts for source in part.sources)),
         notes=tuple(dict.fromkeys(notes)),
     )
-    if merged.device and merged.has_colours:
-        _check_same_print(merged, parts)
-    return merged
+    return merged.noting(*_drift(merged, parts)) if merged.device and merged.has_colours else merged
 
 
 def _common_bands(all_bands: list[Array]) -> Array:
@@ -175,7 +179,7 @@ def _on_bands(patches: Patches, bands: Array) -> Patches:
     return replace(patches, spectra=spectra, wavelengths=bands)
 
 
-def _check_same_print(merged: Patches, parts: Sequence[Patches]) -> None:
+def _drift(merged: Patches, parts: Sequence[Patches]) -> Iterator[str]:
     """Files of different papers, or sheets whose ids each start from 1, must not be averaged as repeats."""
     recipes = merged.recipes()
     earliest = np.unique(recipes, return_index=True)[1][recipes]
@@ -183,10 +187,11 @@ def _check_same_print(merged: Patches, parts: Sequence[Patches]) -> None:
     for part in parts:
         earlier = earliest[start : start + len(part)]
         shared = earlier < start
-        if shared.any() and (gap := np.median(delta_e(part.lab[shared], merged.lab[earlier[shared]]))) > _OTHER_PRINT:
-            problem = (
-                f"The same device values differ by {gap:.0f} ΔE00 from the readings before, so it is another print."
-            )
+        gap = np.median(delta_e(part.lab[shared], merged.lab[earlier[shared]])) if shared.any() else 0
+        problem = f"The same device values differ by {gap:.1f} ΔE00 from the readings before it."
+        if gap > _OTHER_PRINT:
             cure = "Give the readings of one printer and paper; --sheet picks one table of a file."
             raise InputError(problem, cure, file=part.name)
+        if gap > _DRIFT:
+            yield f"{part.name}: {problem}"
         start += len(part)

@@ -1,5 +1,6 @@
 """What number means "full" in a file: its format says, or its headings, or its data; otherwise the user must."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -28,6 +29,8 @@ def infer_device_scale(table: Table, device: Device, raw: Array, lightness: Call
     solids = bool((raw.max(axis=0) == top).sum() * 2 > len(device))  # as in a chart: one stray value proves nothing
 
     def doubt(*scales: float) -> float:
+        if re.search("i1Profiler|Inkcast", table.keywords.get("ORIGINATOR", "")):
+            return customary
         problem = f"The device values reach {top:g}, which leaves open whether full is "
         problem += " or ".join(f"{scale:g}" for scale in scales)
         raise table.error(f"{problem}.", f"Say which, as in --device-scale {scales[0]:g}.")

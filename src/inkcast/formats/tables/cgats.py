@@ -45,6 +45,7 @@ def tables(source: Source) -> Iterator[Table]:
 
 
 def _in_dialect(table: Table, kind: str, declared: str) -> Table:
+    table = replace(table, standard_viewing=True)
     if declared.isdecimal() and declared.lstrip("0") != str(len(table)):
         table = replace(table, notes=(f"NUMBER_OF_SETS says {declared[:12]}, but the table has {len(table)} rows.",))
     if kind.startswith("CTI"):

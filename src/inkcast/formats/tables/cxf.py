@@ -110,7 +110,8 @@ def _table(
         fields += [f"SPECTRAL_NM{start + step * band:g}" for band in range(min(bands[0][0], MAX_COLUMNS))]
     fields += _COLOURS.get(kind, {}).values()
     table = Table.of(source.name, fields, rows, keywords)
-    return replace(table, device_scale=full, colour_scale=1 if kind == "ReflectanceSpectrum" else 100)
+    white = 1 if kind == "ReflectanceSpectrum" else 100
+    return replace(table, device_scale=full, colour_scale=white, standard_viewing=True)
 
 
 def _number(source: Source, text: str, name: str) -> float:

@@ -23,6 +23,8 @@ def _merit(source: Source, separator: str) -> tuple[int, bool, int]:
             top.append(row)
             if len(top) == TOP:
                 break
+    if separator == " " and any(re.search(r"[;|]|,$", cell) for _, cells in top[-1:] for cell in cells):
+        return 0, False, 0  # these spaces only follow the true separator
     (known, words), at = find_headings(top)
-    parts_the_data = at + 1 < len(top) and len(top[at + 1][1]) * 2 > len(top[at][1])
+    parts_the_data = len(top) == at + 1 or any(len(cells) * 2 > len(top[at][1]) for _, cells in top[at + 1 :])
     return known * parts_the_data, separator != " ", words * parts_the_data

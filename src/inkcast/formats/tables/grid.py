@@ -7,10 +7,11 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
 from inkcast.errors import InputError
-from inkcast.formats.headings import familiar, key
+from inkcast.formats.headings import familiar, key, unit
 from inkcast.formats.tables.table import Row, Source, Table, is_number
 
 TOP = 60  # the headings are among this many rows that are not blank
+_UNIT = re.compile(r"(?i)\s*[(\[]?(|[-–%°]|[a-zµ]{1,3}|units?|0\s*(-|–|\.\.)\s*\d+)(?<!nan)(?<!inf)[)\]]?\s*")
 _SUMMARY = re.compile(r"(?i)\s*((grand |sub)?totals?|sum|mean|average|avg|median|std\.? ?dev\w*)\s*:?\s*")
 
 
@@ -47,7 +48,12 @@ def find_table(file: str, rows: Iterable[Row]) -> Table:
     if score == (0, 0):
         return Table(file, (), [], [])
     keywords = dict(_keyword(cells) for _, cells in top[:at])
-    headings, body = top[at][1], chain(top[at + 1 :], rows)
+    headings = top[at][1]
+    if at + 1 < len(top) and all(map(_UNIT.fullmatch, units := top[at + 1][1])):
+        pairs = zip_longest(headings, units, fillvalue="")
+        headings = [f"{name} ({below.strip(' ()[]')})" if unit(below) else name for name, below in pairs]
+        at += 1
+    body = chain(top[at + 1 :], rows)
     if key(headings[0]) in ("wavelength", "nm", "lambda", "wl", "λ"):  # a spectrum down each column
         headings, *across = map(list, zip_longest(["Name", *headings[1:]], *(c for _, c in body), fillvalue=""))
         body = chain((0, cells) for cells in across if any(cells))

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -90,6 +91,7 @@ class Table:
     # What the format itself settles.
     device_scale: float | None = None
     colour_scale: float | None = None
+    standard_viewing: bool = False  # Lab is for D50/2° unless declared otherwise
     measured: bool = True  # False where colours are only a chart's estimates
     notes: tuple[str, ...] = ()
 
@@ -156,6 +158,7 @@ def is_number(cell: str) -> bool:
 
 def _parse(rows: list[str], columns: Sequence[int]) -> Array | None:
     text = "\t\n".join(rows) + "\t"  # the extra tab keeps NumPy from skipping an empty row
+    text = unicodedata.normalize("NFKC", text)  # full-width digits, no-break spaces
     for typed, plain in _SPELLINGS.items():
         text = text.replace(typed, plain)
     try:
