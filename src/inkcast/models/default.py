@@ -14,8 +14,7 @@ from inkcast.models.kernel import Features, Kernel
 from inkcast.models.neugebauer import Neugebauer, fit_neugebauer, primary_inks
 from inkcast.models.process import MOST_CENTRES, Process, condition
 from inkcast.models.protocol import PrinterModel, by_colour
-
-_LAB_TO_LIGHTNESSES = np.array([[1, 1, 1], [116 / 500, 0, 0], [0, 0, -116 / 200]])  # the L* of X, of Y and of Z
+from inkcast.models.retuning import LAB_TO_LIGHTNESSES, LIGHTNESSES_TO_LAB, retune
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +50,8 @@ class CorrectedModel(PrinterModel):
         # No print is much darker in X, Y or Z than the darkest known, so each has a soft floor a little below that.
         softness = np.minimum(self.darkest / 12, 1)
         floor = self.darkest - 6 * softness
-        above = softness * np.logaddexp(0, ((lab + errors[:, :3]) @ _LAB_TO_LIGHTNESSES - floor) / softness)
-        return (floor + above) @ np.linalg.inv(_LAB_TO_LIGHTNESSES), errors[:, 3:]
+        above = softness * np.logaddexp(0, ((lab + errors[:, :3]) @ LAB_TO_LIGHTNESSES - floor) / softness)
+        return (floor + above) @ LIGHTNESSES_TO_LAB, errors[:, 3:]
 
     def _spectra(self, values: Array) -> Array:
         lab, errors = self._predict(values)
@@ -93,8 +92,10 @@ def fit_base(chart: Measurements) -> Neugebauer:
 
 def correct(base: PrinterModel, chart: Measurements, start: Kernel | None = None) -> CorrectedModel:
     """Any model, corrected to agree with a chart. Far from the chart's recipes it stays as it was."""
-    kernel, freedom = learn_errors(base, chart, start)
     means, counts = chart.averaged()
+    kernel = start or learn_errors(base, chart).kernel
+    base, coefficients = retune(base, means.values, means.lab, counts, kernel)
+    kernel, hyperparameters = learn_errors(base, chart, kernel)
     lab, recipe = base.lab(means.values), chart.recipes()
     # A profile stands on its paper white, black and solids, so their readings count for more.
     solid = np.all(means.values * (1 - means.values) < 1e-3, axis=1)
@@ -102,14 +103,14 @@ def correct(base: PrinterModel, chart: Measurements, start: Kernel | None = None
     targets = np.column_stack([means.lab - lab, _spectral_errors(base, means)])
     errors, (misses, variance) = condition(kernel, Features.of(chart.device, means.values, lab), targets, counts)
 
-    # The kernel has seen the left-out recipe. Akaike's correction puts back what that flatters.
-    left_out = (means.lab - misses * np.exp(freedom / misses.size))[recipe]
+    # The retuning and the kernel have seen the left-out recipe. Akaike's correction puts back what they flatter.
+    left_out = (means.lab - misses * np.exp((coefficients + hyperparameters) / misses.size))[recipe]
     deviations = np.sqrt(np.mean(misses**2 / variance[:, None], axis=0)) + 1e-6
     deviations *= (delta_e(left_out, chart.lab).mean() + 1e-6) / expected_error(lab, variance, deviations)[
         recipe
     ].mean()
     known = np.vstack([means.lab, base.lab(primary_inks(len(chart.device)))])
-    darkest = np.maximum((known @ _LAB_TO_LIGHTNESSES).min(axis=0), 0.2)
+    darkest = np.maximum((known @ LAB_TO_LIGHTNESSES).min(axis=0), 0.2)
     return CorrectedModel(chart.device, base, errors, deviations, darkest, chart.viewing, left_out)
 
 

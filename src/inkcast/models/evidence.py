@@ -35,8 +35,7 @@ def learn(device: Device, features: Features, targets: Array, counts: Array, sta
     """The most probable kernel for `targets`, (recipes, outputs), each the mean of `counts` readings."""
     usual, spread = Kernel.usual(device)
     precision = np.linalg.inv(spread)
-    like_colours = tiles(features.tint, max(500, 100 * len(device)))
-    parts = [(features[rows], targets[rows], counts[rows]) for rows in like_colours]
+    parts = [(features[rows], targets[rows], counts[rows]) for rows in like_colours(features)]
     recipes, outputs = targets.shape
 
     def examine(kernel: Kernel) -> tuple[float, Array, Array]:
@@ -64,6 +63,11 @@ def learn(device: Device, features: Features, targets: Array, counts: Array, sta
         else:
             reach = min(reach, longest) / 3
     return Learnt(kernel, len(hessian) - float(np.trace(np.linalg.solve(hessian, precision))))
+
+
+def like_colours(features: Features) -> list[Array]:
+    """The tiles. More inks need more neighbours."""
+    return tiles(features.tint, max(500, 100 * features.inks().shape[1]))
 
 
 def _tile_sums(kernel: Kernel, features: Features, targets: Array, counts: Array) -> _Sums:

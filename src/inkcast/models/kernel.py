@@ -38,12 +38,10 @@ class Features:
         halftoned = np.sqrt(np.sum(ink * (1 - ink), axis=1) + 0.01)
         chroma = np.sqrt(colour[:, 1] ** 2 + colour[:, 2] ** 2 + 1e-3)
         traits = [colour[:, 0], chroma - 0.3, 1 - 2 * np.exp(-total / 2), halftoned - 0.6, np.exp(-5 * total)]
-        # Printers change fastest near paper and near the solid, so the ripples crowd there.
-        phase = np.pi / 2 * (1 + np.arcsin(0.95 * (2 * ink - 1)) / np.arcsin(0.95))
         return cls(
             np.hstack([axes for axes, _ in _axes(device, ink, colour)]),
             np.column_stack([np.ones(len(ink)), *traits]),
-            np.sin(phase.astype(np.float32)[..., None] * _RIPPLES),
+            ripples(ink),
             np.column_stack([(lab[:, 0] + 16) / 70, 1.5 * colour]),
         )
 
@@ -64,6 +62,12 @@ class Features:
         """(recipes, inks × ripples): the tone curves' basis, in which fine ripples are fainter."""
         tones: Array = (self.ripples * _RIPPLES**-1.15).astype(float)
         return tones.reshape(len(self), self.ripples.shape[1] * len(_RIPPLES))
+
+
+def ripples(ink: Array) -> Array:
+    """(..., ripples): sines that vanish on paper and on the solid, and crowd there, where printers change fastest."""
+    phase = np.pi / 2 * (1 + np.arcsin(0.95 * (2 * ink - 1)) / np.arcsin(0.95))
+    return np.asarray(np.sin(phase.astype(np.float32)[..., None] * _RIPPLES))
 
 
 def _axes(device: Device, ink: Array, colour: Array) -> list[tuple[Array, float]]:

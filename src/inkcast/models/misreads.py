@@ -46,6 +46,8 @@ _Forecaster = Callable[[Array], _Forecast]  # from a mask of the readings to do 
 def fit_without_misreads(chart: Measurements) -> tuple[CorrectedModel, Array]:
     """The default model of the sound readings, and a mask of the others."""
     chart.require_chart()
+    if len(chart) < 8 * len(chart.device):  # too few to judge any one by the others
+        return fit_default(chart), np.zeros(len(chart), bool)
     _require_in_step(chart)
     suspects = _settle(chart, lambda mask: _by_physics(chart, mask), np.zeros(len(chart), bool), _SUSPICION)
     base = fit_base(chart[~suspects])
@@ -73,10 +75,10 @@ def _require_printer(sound: Measurements, model: CorrectedModel, share_misread: 
     """Refuse readings that, misreads apart, still do not follow from their device values."""
     spread = np.median(delta_e(sound.lab, np.median(sound.lab, axis=0)))
     errors = delta_e(model.left_out, sound.lab)
-    unpredictable = errors.mean() > max(0.35 * spread, 8)
+    unpredictable = errors.mean() > max(0.5 * spread, 8) and len(sound) > 4 * 2 ** len(sound.device)
     unphysical = delta_e(model.base.lab(sound.values), sound.lab).mean() > max(0.4 * spread, 10)
     partly_mended = share_misread > 0.1 and errors.mean() > max(2 * np.median(errors), 1)
-    if (unpredictable and len(sound) > 50) or unphysical or partly_mended or share_misread > 0.27:
+    if unpredictable or unphysical or partly_mended or share_misread > 0.27:
         cure = "Check that the readings belong to this chart, and that its pages and strips were read in order."
         raise InputError(f"{_IMPOSSIBLE} its colours do not follow its device values.", cure, file=sound.name)
     paper, inked = model.lab(np.stack([sound.device.paper, 1 - sound.device.paper]))[:, 0]
