@@ -59,7 +59,7 @@ def test_ink_spreading_is_found_where_it_happens():
     chart = chart_of(Neugebauer(CMY, PRIMARIES, BANDS, 2.0).spectra(covered))
     model = fitter("yule-nielsen")(chart)
     gains = model.parameters()["ink_spreading"]
-    assert gains["M"]["C"] - gains["M"]["paper"] == pytest.approx(0.12, abs=0.035)
+    assert gains["M"]["C"] - gains["M"]["paper"] == pytest.approx(0.12, abs=0.025)
     assert gains["Y"]["C"] == pytest.approx(gains["Y"]["paper"], abs=0.02)
     assert mean_error(model, chart) < mean_error(fit_neugebauer(chart), chart) / 3
 

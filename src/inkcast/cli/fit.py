@@ -33,8 +33,10 @@ def fit(
     check_outputs([output], measurements)
     if epochs is not None and not paper_training:
         raise InputError("Only the paper's training has epochs.", "Add --paper-training, or leave --epochs out.")
+    from inkcast.colorimetry import ErrorSummary
     from inkcast.separation.hue_networks import HueNetworks
     from inkcast.workflows.fit import fit as fit_printer
+    from inkcast.workflows.hue_trial import try_hue_networks
 
     design = hue_design(sectors, overlap, layers, epochs, paper_training)
     with progress() as step:
@@ -61,7 +63,9 @@ def fit(
         *_describe(parameters),
     ]
     if isinstance(printer.inverse, HueNetworks):
-        data["patches_per_sector"] = printer.inverse.patches
+        unseen = ErrorSummary.of(try_hue_networks(printer.inverse, printer.model, chart).unseen)
+        data |= {"patches_per_sector": printer.inverse.patches, "inverse": unseen}
+        lines.append(f"Networks' ΔE76, colour to device values and back through the model: {unseen}")
         lines.append(f"Patches per hue sector: {', '.join(map(str, printer.inverse.patches))}")
     return Outcome([*lines, *printer.misread_notes, *chart.notes], data)
 

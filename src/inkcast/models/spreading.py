@@ -12,7 +12,8 @@ from inkcast.arrays import Array
 from inkcast.measurements import Measurements
 from inkcast.models.neugebauer import Neugebauer, demichel, fit_neugebauer, primary_inks, reflectance_to_lab
 
-_ROUNDS = 6
+_ROUNDS = 3
+_RIDGE = 1000  # a gain of 3% weighs as much as ΔE 1 in one patch
 _MOST_PATCHES = 3000  # enough for a hundred numbers
 
 
@@ -44,16 +45,21 @@ def fit_spreading(chart: Measurements) -> SpreadingModel:
     model = SpreadingModel(**vars(plain), spreading=np.zeros((2**inks, inks)))
     some = chart[:: -(-len(chart) // _MOST_PATCHES)]
     conditions, best = _conditions(inks), model
+    gains = np.zeros(inks * conditions.shape[-1])
     for _ in range(_ROUNDS):
         covered = model.coverages(some.values)
         lab = _lab_of(model, covered)
         by_coverage = (_lab_of(model, covered[:, None] + 1e-4 * np.eye(inks)) - lab[:, None]) / 1e-4
         by_gain = by_coverage * _edges(plain.coverages(some.values))[..., None]
-        jacobian = np.einsum("pic,ipk->pcik", by_gain, demichel(covered) @ conditions).reshape(lab.size, -1)
-        normal = jacobian.T @ jacobian + 1000 * np.eye(jacobian.shape[1])  # ΔE 1 weighs as much as 3% of coverage
-        step = np.linalg.solve(normal, jacobian.T @ (some.lab - lab).ravel()).reshape(inks, -1)
+        areas = demichel(covered)
+        jacobian = np.einsum("pic,ipk->pcik", by_gain, areas @ conditions).reshape(len(some), -1)
+        # What a change of the primaries could do as well is left to them, or the turns would crawl.
+        jacobian -= areas @ np.linalg.solve(areas.T @ areas + 1e-3 * np.eye(2**inks), areas.T @ jacobian)
+        jacobian = jacobian.reshape(lab.size, -1)
+        normal = jacobian.T @ jacobian + _RIDGE * np.eye(len(gains))
+        gains = gains + np.linalg.solve(normal, jacobian.T @ (some.lab - lab).ravel() - _RIDGE * gains)
         # Past a quarter, more ink would cover less.
-        spreading = np.clip(model.spreading + np.einsum("iak,ik->ai", conditions, step), -0.25, 0.25)
+        spreading = np.einsum("iak,ik->ai", conditions, gains.reshape(inks, -1)).clip(-0.25, 0.25)
         model = replace(model, spreading=spreading)
         refit = fit_neugebauer(replace(some, values=some.device.ink(model.coverages(some.values))), dot_gain=False)
         model = replace(model, primaries=refit.primaries, n=refit.n)

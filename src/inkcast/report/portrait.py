@@ -25,7 +25,9 @@ def gamut_card(portrait: Portrait) -> Markup:
     if not gamut.volume:
         series.append(_on_ab(gamut.colours, "", "dots", gamut.colours))
         note = "Dots: the colours that these inks print. Dashed: sRGB at L* 50."
-    return card("Gamut against sRGB", plot(*series, x="a*", y="b*", equal=True), note=note)
+    reach = max(np.abs(np.array([one.x, one.y])).max() for one in series) + 4
+    figure = plot(*series, x="a*", y="b*", x_range=(-reach, reach), y_range=(-reach, reach), equal=True)
+    return card("Gamut against sRGB", figure, note=note)
 
 
 def _on_ab(lab: Array, name: str, kind: Literal["outline", "dashed", "dots"], colour: str | Array) -> Series:

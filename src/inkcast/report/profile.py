@@ -59,6 +59,8 @@ def _grade(accuracy: ErrorSummary) -> Grade:
 
 def _verdict(result: Profile, portrait: Portrait) -> Markup:
     printer, notices = result.printer, list(result.notices)
+    for source in result.sources:  # reports are passed on, and need not name this machine's folders
+        notices = [notice.replace(source, Path(source).name) for notice in notices]
     if printer.misreads:
         count = len(printer.misreads)
         notices.insert(0, f"{count} misread {'patch was' if count == 1 else 'patches were'} left out; see below.")
@@ -78,7 +80,11 @@ def _tiles(result: Profile, portrait: Portrait) -> Markup:
         shown += [
             Tile("Mean ΔE00", f"{accuracy.mean:.2f}", "cross-validated", _grade(accuracy).tone),
             Tile("95% within", f"{accuracy.p95:.2f}", f"worst {accuracy.max:.2f}"),
-            Tile("Readings", f"{len(printer.measurements):,}", f"noise {noise:.2f} ΔE00" if noise else ""),
+            Tile(
+                "Readings",
+                f"{len(printer.measurements):,}",
+                f"noise {noise:.2f} ΔE00" if noise and noise >= 0.005 else "in the fit",
+            ),
         ]
     if gamut.volume:
         shown.append(Tile("sRGB covered", f"{gamut.srgb_covered:.0%}", f"{round(gamut.volume, -3):,.0f} Lab units³"))
@@ -93,7 +99,8 @@ def _accuracy(printer: Printer, gamut: Markup) -> list[Markup]:
     chart, errors, left_out = printer.measurements, printer.errors, printer.left_out
     if chart is None or errors is None or left_out is None:
         return [section("Gamut", gamut)]
-    summary, worst = ErrorSummary.of(errors), np.argsort(-errors, kind="stable")[:_WORST]
+    summary, ranked = ErrorSummary.of(errors), np.argsort(-errors, kind="stable")
+    worst = ranked[np.sort(np.unique(chart.recipes()[ranked], return_index=True)[1])[:_WORST]]  # each recipe once
     # A few wild patches would squeeze all the others into one bar.
     ceiling = max(np.ceil(2.5 * summary.p95), 1)
     note = "Each patch is predicted by a model that never saw its recipe."

@@ -11,7 +11,7 @@ from inkcast.colorimetry.spaces import SRGB_TO_XYZ
 from inkcast.formats.icc import IccProfile
 from inkcast.lookup import interpolate, lattice
 from inkcast.models.protocol import PrinterModel
-from inkcast.workflows.proof_image import draw_proof_image
+from inkcast.workflows.proof_image import draw_proof_image, vivid_colours
 
 IN_GAMUT = 1.0  # ΔE76 after a round trip through the tables
 INK_IN_USE = 0.05
@@ -64,7 +64,7 @@ def portray(profile: IccProfile, model: PrinterModel) -> Portrait:
     amounts = np.linspace(0, 1, 21)[:, None] * np.eye(len(device))[:, None]
     greys = np.linspace([0, 0, 0], [100, 0, 0], 101)
     image = draw_proof_image()
-    hues = np.clip(np.abs((np.linspace(0, 6, 121)[:, None] + [0, 4, 2]) % 6 - 3) - 1, 0.15, 0.85)
+    hues = 0.15 + 0.7 * vivid_colours(121)
 
     # As a colour engine would, link sRGB to the printer in one table and send the pixels through that.
     nodes = srgb_to_lab(lattice([np.linspace(0, 1, 17)] * 3))

@@ -14,11 +14,16 @@ _BALLS = [(0.95, 0.74, 0.63), (0.52, 0.33, 0.22), (0.92, 0.08, 0.10), (1, 0.84, 
 def draw_proof_image() -> Array:
     """(height, width, 3) sRGB in 0–1."""
     across = np.linspace(0, 1, _WIDTH)[:, None]
-    hues = np.clip(np.abs((6 * across + [0, 4, 2]) % 6 - 3) - 1, 0, 1)
+    hues = vivid_colours(_WIDTH)
     height = np.linspace(1, -1, _SWEEP)[:, None, None]
     sweep = hues * (1 - np.abs(height)) + height.clip(0)
     greys = np.broadcast_to(across, (_RAMP, _WIDTH, 3))
     return np.concatenate([_scene(), sweep, greys, np.rint(greys * 20) / 20]).astype(np.float32)
+
+
+def vivid_colours(count: int) -> Array:
+    """(count, 3): once around the hues of sRGB, from red to red."""
+    return np.asarray(np.clip(np.abs((np.linspace(0, 6, count)[:, None] + [0, 4, 2]) % 6 - 3) - 1, 0, 1))
 
 
 def _scene() -> Array:
