@@ -3,20 +3,25 @@
 import io
 import struct
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import imagecodecs
 import numpy as np
-from PIL import Image, JpegImagePlugin, PngImagePlugin
 
 from inkcast.arrays import Array
 from inkcast.errors import InputError
 from inkcast.formats.output import StrPath
 
+if TYPE_CHECKING:
+    from tifffile import TiffPage
+
 MAX_PIXELS = 500_000_000
 _ORIENTATION = 274  # the tag's number in TIFF and Exif alike
+_TALLEST_SEGMENT = 1024  # rows; a TIFF compressed in larger pieces is decoded once, whole
 _SPACES = {1: "GRAY", 3: "RGB", 4: "CMYK"}
 # What the decoders raise on a damaged file; those of imagecodecs are RuntimeErrors.
 _DAMAGE = (OSError, ValueError, RuntimeError, SyntaxError, EOFError, LookupError, TypeError, ArithmeticError)
@@ -58,24 +63,43 @@ class Picture:
             raise InputError(problem, "Save the image again with its right profile.", file=self.source) from error
 
 
+@dataclass(frozen=True, eq=False)
+class ImageFile:
+    """An image to be read a band of rows at a time, from any thread."""
+
+    rows: int
+    columns: int
+    band: Callable[[slice], Picture]
+
+    @classmethod
+    def of(cls, picture: Picture) -> "ImageFile":
+        def band(rows: slice) -> Picture:
+            return replace(picture, pixels=picture.pixels[rows], alpha=None if alpha is None else alpha[rows])
+
+        alpha = picture.alpha
+        return cls(picture.pixels.shape[0], picture.pixels.shape[1], band)
+
+
 def read_image(path: StrPath) -> Picture:
     """The first image of a file, whatever its name ends in. Palettes are expanded and rotation tags applied."""
+    return open_image(path).band(slice(None))
+
+
+def open_image(path: StrPath) -> ImageFile:
+    """As `read_image`, but an upright TIFF stays on disk until its rows are asked for."""
     with Path(path).open("rb") as file:
         start = file.read(4)
     read = next((read for magic, read in _READERS.items() if start.startswith(magic)), None)
     if read is None:
         raise InputError("This is not a PNG, JPEG or TIFF image.", "Save it as one of those.", file=path)
-    try:
-        picture, orientation = read(Path(path))
-    except InputError:
-        raise
-    except (*_DAMAGE, struct.error, zlib.error) as error:
-        raise InputError(f"The image is damaged ({error}).", "Save or copy it again.", file=path) from error
-    return _upright(replace(picture, source=str(path)), orientation)
+    with _damage_reported(path):
+        return read(Path(path))
 
 
 def png_bytes(pixels: Array, palette: Array | None = None) -> bytes:
     """8-bit grey or RGB as a PNG file; with a `palette`, (colours, 3) in 0–255, the pixels are indices into it."""
+    from PIL import Image
+
     image, file = Image.fromarray(pixels), io.BytesIO()
     if palette is not None:
         image.putpalette(palette.astype(np.uint8).tobytes())
@@ -83,7 +107,9 @@ def png_bytes(pixels: Array, palette: Array | None = None) -> bytes:
     return file.getvalue()
 
 
-def _read_png(path: Path) -> tuple[Picture, int]:
+def _read_png(path: Path) -> ImageFile:
+    from PIL import Image, PngImagePlugin
+
     # Pillow reads the header, but would cut 16-bit colour to 8 bits.
     with PngImagePlugin.PngImageFile(path) as header:
         _check_size(*header.size, path)
@@ -91,17 +117,21 @@ def _read_png(path: Path) -> tuple[Picture, int]:
         exif.load(header.info.get("exif", b""))
     samples = np.atleast_3d(imagecodecs.png_decode(path.read_bytes()))
     pixels, alpha = (samples, None) if samples.shape[2] % 2 else (samples[..., :-1], samples[..., -1])
-    return Picture(pixels, alpha, header.info.get("icc_profile"), header.info.get("dpi")), exif.get(_ORIENTATION, 1)
+    picture = Picture(pixels, alpha, header.info.get("icc_profile"), _stated(header.info.get("dpi")), str(path))
+    return _upright(picture, exif.get(_ORIENTATION, 1))
 
 
-def _read_jpeg(path: Path) -> tuple[Picture, int]:
+def _read_jpeg(path: Path) -> ImageFile:
+    from PIL import JpegImagePlugin
+
     with JpegImagePlugin.JpegImageFile(path) as image:
         _check_size(*image.size, path)
-        picture = Picture(np.atleast_3d(np.asarray(image)), None, image.info.get("icc_profile"), image.info.get("dpi"))
-        return picture, image.getexif().get(_ORIENTATION, 1)
+        pixels, facts = np.atleast_3d(np.asarray(image)), image.info
+        picture = Picture(pixels, None, facts.get("icc_profile"), _stated(facts.get("dpi")), str(path))
+        return _upright(picture, image.getexif().get(_ORIENTATION, 1))
 
 
-def _read_tiff(path: Path) -> tuple[Picture, int]:
+def _read_tiff(path: Path) -> ImageFile:
     import tifffile
 
     with tifffile.TiffFile(path) as file:
@@ -113,29 +143,66 @@ def _read_tiff(path: Path) -> tuple[Picture, int]:
         channels = page.samplesperpixel - len(page.extrasamples)
         expected = {"MINISWHITE": 1, "MINISBLACK": 1, "PALETTE": 1, "RGB": 3, "SEPARATED": 4}.get(kind)
         plain = page.sampleformat == 1 and page.bitspersample <= 16 and page.imagedepth == 1
-        if channels != expected or not plain or page.samplesperpixel > 8:
+        if channels != expected or not plain or page.samplesperpixel > 8 or page.tags.valueof("InkSet", 1) != 1:
             problem = f"This TIFF holds {page.samplesperpixel} channels of {page.dtype} as {kind}."
             raise InputError(problem, "Save it as grey, RGB or CMYK with 8 or 16 bits.", file=path)
-        planes = page.asarray(squeeze=False)[:, 0]  # (separate samples, rows, columns, interleaved samples)
-        samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
-        if kind == "PALETTE":
-            pixels = (np.asarray(page.colormap).T >> 8).astype(np.uint8)[samples[..., 0]]
-        samples = _full_scale(samples, page.bitspersample)
-        if kind != "PALETTE":
-            pixels = ~samples[..., :1] if kind == "MINISWHITE" else samples[..., :channels]
-        alpha = None
-        if page.extrasamples and page.extrasamples[0] != tifffile.EXTRASAMPLE.UNSPECIFIED:
-            alpha = samples[..., channels]
-            if page.extrasamples[0] == tifffile.EXTRASAMPLE.ASSOCALPHA:
-                top = np.iinfo(pixels.dtype).max
-                straight = pixels * (np.float32(top) / np.maximum(alpha, 1))[..., None]
-                pixels = np.minimum(straight.round(), top).astype(pixels.dtype)
+        palette = (np.asarray(page.colormap).T >> 8).astype(np.uint8) if kind == "PALETTE" else None
         scaled = "XResolution" in page.tags and page.resolutionunit != tifffile.RESUNIT.NONE
-        dpi = page.get_resolution(tifffile.RESUNIT.INCH) if scaled else None
-        return Picture(pixels, alpha, page.iccprofile, dpi), int(page.tags.valueof(_ORIENTATION, 1))
+        dpi = _stated(page.get_resolution(tifffile.RESUNIT.INCH) if scaled else None)
+        profile, orientation = page.iccprofile, int(page.tags.valueof(_ORIENTATION, 1))
+        extra = page.extrasamples[0] if page.extrasamples else tifffile.EXTRASAMPLE.UNSPECIFIED
+        piecewise = page.is_final or (page.tilelength or page.rowsperstrip) <= _TALLEST_SEGMENT
+        page.decode  # noqa: B018  (tifffile makes its decoder on first use, and needs the file open for that)
+
+    def band(rows: slice) -> Picture:
+        with _damage_reported(path):
+            stored = _tiff_rows(path, page, *rows.indices(page.imagelength)[:2])
+            samples = _full_scale(stored, page.bitspersample)
+            pixels = samples[..., :channels] if palette is None else palette[stored[..., 0]]
+        pixels = ~pixels if kind == "MINISWHITE" else pixels
+        alpha = None if extra == tifffile.EXTRASAMPLE.UNSPECIFIED else samples[..., channels]
+        if alpha is not None and extra == tifffile.EXTRASAMPLE.ASSOCALPHA:
+            top = np.iinfo(pixels.dtype).max
+            straight = pixels * (np.float32(top) / np.maximum(alpha, 1))[..., None]
+            pixels = np.minimum(straight.round(), top).astype(pixels.dtype)
+        return Picture(pixels, alpha, profile, dpi, str(path))
+
+    if piecewise and orientation == 1:
+        return ImageFile(page.imagelength, page.imagewidth, band)
+    return _upright(band(slice(None)), orientation)
 
 
-_READERS: dict[bytes, Callable[[Path], tuple[Picture, int]]] = {
+def _tiff_rows(path: Path, page: "TiffPage", start: int, stop: int) -> Array:
+    """(rows, columns, samples), from only those strips or tiles that hold them."""
+    planes, _, rows, columns, interleaved = page.shaped
+    assert page.dtype is not None
+    samples = np.zeros((planes, stop - start, columns, interleaved), page.dtype)
+    with path.open("rb") as file:
+        if page.is_final:  # a plain array on disk, however it is cut into strips
+            for number, plane in enumerate(samples):
+                file.seek(page.dataoffsets[0] + (number * rows + start) * plane[0].nbytes)
+                if file.readinto(plane.data) < plane.nbytes:
+                    raise EOFError("it is cut short")
+            if not np.dtype(page.parent.byteorder + page.dtype.char).isnative:
+                samples.byteswap(inplace=True)
+        else:
+            height = page.tilelength or page.rowsperstrip
+            down, across = -(-rows // height), -(-columns // (page.tilewidth or columns))
+            for index in (
+                np.arange(planes * down * across)
+                .reshape(planes, down, -1)[:, start // height : -(-stop // height)]
+                .flat
+            ):
+                file.seek(page.dataoffsets[index])
+                data = file.read(page.databytecounts[index]) or None
+                segment, (plane, _, top, left, _), _ = page.decode(data, int(index), jpegtables=page.jpegtables)
+                if segment is not None:
+                    part = segment[0, max(start - top, 0) : stop - top, : columns - left]
+                    samples[plane, max(top - start, 0) :, left:][: part.shape[0], : part.shape[1]] = part
+    return samples[0] if planes == 1 else np.moveaxis(samples[..., 0], 0, -1)
+
+
+_READERS: dict[bytes, Callable[[Path], ImageFile]] = {
     b"\x89PNG": _read_png,
     b"\xff\xd8\xff": _read_jpeg,
     b"II": _read_tiff,
@@ -157,7 +224,11 @@ def _full_scale(samples: Array, bits: int) -> Array:
     return np.linspace(0, np.iinfo(kind).max, 2**bits).round().astype(kind)[samples.astype(kind)]
 
 
-def _upright(picture: Picture, orientation: int) -> Picture:
+def _stated(dpi: tuple[float, float] | None) -> tuple[float, float] | None:
+    return (float(dpi[0]), float(dpi[1])) if dpi and all(0 < float(one) < 2**31 for one in dpi) else None
+
+
+def _upright(picture: Picture, orientation: int) -> ImageFile:
     """Orientations 5–8 swap rows and columns; then 2, 3, 6 and 7 mirror across, and 3, 4, 7 and 8 mirror down."""
     swapped = orientation in (5, 6, 7, 8)
     down, across = -1 if orientation in (3, 4, 7, 8) else 1, -1 if orientation in (2, 3, 6, 7) else 1
@@ -165,8 +236,16 @@ def _upright(picture: Picture, orientation: int) -> Picture:
     def turn(array: Array) -> Array:
         return (array.swapaxes(0, 1) if swapped else array)[::down, ::across]
 
-    dpi = None
-    if picture.dpi and min(picture.dpi) > 0:
-        dpi = (float(picture.dpi[swapped]), float(picture.dpi[not swapped]))
+    dpi = picture.dpi[::-1] if picture.dpi and swapped else picture.dpi
     alpha = None if picture.alpha is None else turn(picture.alpha)
-    return replace(picture, pixels=turn(picture.pixels), alpha=alpha, dpi=dpi)
+    return ImageFile.of(replace(picture, pixels=turn(picture.pixels), alpha=alpha, dpi=dpi))
+
+
+@contextmanager
+def _damage_reported(path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (*_DAMAGE, struct.error, zlib.error) as error:
+        raise InputError(f"The image is damaged ({error}).", "Save or copy it again.", file=path) from error

@@ -1,0 +1,153 @@
+"""Which patches to print."""
+
+from itertools import combinations
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.device import Device
+from inkcast.errors import InputError
+from inkcast.lookup import lattice
+from inkcast.models.default import doubt
+from inkcast.models.protocol import PrinterModel
+
+MAX_PATCHES = 30_000
+_MOST_CHOSEN = 1000  # past this many, an even spread teaches as much as a choice
+_MOST_KNOWN = 1200
+_CANDIDATES = 2400
+_JUDGED = 1200  # of the candidates, those whose colours the choice is meant to pin down
+_LEVELS = 255  # values lie on 8-bit steps, so that every driver prints what the files list
+
+
+def profiling_patches(device: Device, count: int, limit: float, earlier: PrinterModel | None = None) -> Array:
+    """(count, channels): the landmarks, then the recipes that teach the model most. `limit` 3.0 is 300%."""
+    inks = len(device)
+    if not (least := 3 * inks + 4) <= count <= MAX_PATCHES:
+        raise InputError(f"A chart of {count} patches cannot be made.", f"Ask for {least} to {MAX_PATCHES:,}.")
+    known = _printable(_landmarks(device, count, limit, earlier), limit)
+    spread = _printable(_spread(inks, max(count - len(known) - _MOST_CHOSEN, 0), limit, seed=1), limit)
+    known = np.concatenate([known, spread])
+    corners = _within(lattice([np.arange(2.0)] * inks).reshape(-1, inks), limit)
+    candidates = _printable(np.concatenate([_spread(inks, _CANDIDATES, limit, seed=2), corners]), limit)
+    chosen = _most_telling(device, known[:_MOST_KNOWN], candidates, count - len(known), earlier)
+    return device.ink(np.concatenate([known, candidates[chosen]]))
+
+
+def grid_patches(device: Device) -> Array:
+    """The 10 × 10 × 10 grid of Zhao et al., whose last step is the longest."""
+    if len(device) != 3:
+        raise InputError("The grid preset is for three channels.", "Use --inks RGB, or --patches.")
+    return lattice([np.array([*range(0, 225, 28), 255]) / 255] * 3).reshape(-1, 3)
+
+
+def wedge_patches(device: Device) -> tuple[Array, list[str]]:
+    """For each pair of inks, the solids and the wedges of Latorre et al.: one ink at 20%, the other 20% to 80%."""
+    if device.additive or len(device) < 2:
+        raise InputError("The wedges preset is for two or more inks.", "Name them, as in --inks C,M.")
+    steps = [(0, 0), (100, 0), (0, 100), (100, 100)]
+    steps += [(20, tint) for tint in range(20, 81, 10)] + [(tint, 20) for tint in range(30, 81, 10)]
+    patches = {}
+    for pair in combinations(np.eye(len(device), dtype=int), 2):
+        for percents in np.array(steps) @ pair:
+            name = "".join(f"{ink}{percent}" for ink, percent in zip(device.channels, percents, strict=True) if percent)
+            patches[tuple(percents)] = name or "paper"
+    return np.array(list(patches)) / 100, list(patches.values())
+
+
+def verification_patches(device: Device, limit: float, earlier: PrinterModel | None = None) -> Array:
+    """What `verify` looks at: paper, each ink's ramp, overprints, greys, and mixtures to fill three strips or so."""
+    inks = len(device)
+    ramps = [np.eye(inks) * tint for tint in (1, 0.7, 0.4, 0.2)]
+    greys = _greys(device, np.array([0.1, 0.25, 0.4, 0.6, 0.8]), limit, earlier)
+    fixed = np.concatenate([np.zeros((2, inks)), *ramps, _overprints(inks), greys, [_black(inks)]])
+    mixtures = _spread(inks, max(63 - len(fixed), 4 * inks), limit, seed=3)
+    return device.ink(_printable(np.concatenate([fixed, mixtures]), limit))
+
+
+def _landmarks(device: Device, count: int, limit: float, earlier: PrinterModel | None) -> Array:
+    """Paper, black, solids, overprints, ramps and greys, as amounts of ink. They grow with the root of the count."""
+    inks, root = len(device), np.sqrt(count)
+    repeats = int(np.clip(root / 6, 1, 8))
+    tints = np.linspace(0, 1, int(np.clip(root / max(inks, 3), 1, 14)) + 2)[1:-1]
+    groups = [np.zeros((repeats + 1, inks)), np.eye(inks), np.tile(_black(inks), (repeats, 1))]
+    groups += [np.eye(inks) * tint for tint in tints]
+    if inks > 1 and count >= 12 * inks:
+        groups += [
+            _overprints(inks),
+            _greys(device, np.linspace(0, 1, int(min(root / 3, 24)) + 2)[1:-1], limit, earlier),
+        ]
+    return np.concatenate(groups)
+
+
+def _black(inks: int) -> Array:
+    """Every ink. Scaled down to a limit, the last stays full: it is the black of most sets that have one."""
+    return np.append(np.ones(inks - 1), 1 if inks < 4 else 1e3)
+
+
+def _overprints(inks: int) -> Array:
+    return np.array([first + second for first, second in combinations(np.eye(inks), 2)]).reshape(-1, inks)
+
+
+def _greys(device: Device, darkness: Array, limit: float, earlier: PrinterModel | None) -> Array:
+    """Mixtures that print near neutral, by the earlier model or by custom."""
+    if earlier is None:
+        if device.space in ("CMY", "CMYK"):
+            others = darkness - 0.4 * darkness * (1 - darkness)  # 50, 40, 40 is the pressman's grey
+            return np.stack([darkness, others, others, 0 * darkness], axis=-1)[:, : len(device)]
+        return np.outer(darkness, np.full(len(device), min(3 / len(device), 1)))
+    ink = _within(_spread(len(device), 20_000, limit, seed=4) ** 1.5, limit)
+    lab, paper = earlier.lab(device.ink(ink)), earlier.lab(device.paper)
+    greys = paper + darkness[:, None] * ([lab[:, 0].min(), 0, 0] - paper)
+    return np.asarray(ink[[np.argmin(((lab - grey) ** 2) @ [0.1, 1, 1]) for grey in greys]])
+
+
+def _spread(inks: int, count: int, limit: float, seed: int) -> Array:
+    """Recipes spread evenly within the limit, with a share on its faces, where the gamut's surface lies."""
+    # Roberts's sequence: steps by the powers of a generalised golden ratio leave no clumps and no gaps.
+    ratio = 2.0
+    for _ in range(40):
+        ratio = (1 + ratio) ** (1 / (inks + 1))
+    random = np.random.default_rng(seed)
+    even = (random.random(inks) + np.arange(count)[:, None] / ratio ** np.arange(1, inks + 1)) % 1
+    ink = np.clip(1.25 * even - 0.15, 0, 1) if inks > 1 else even
+    # With many inks, few are used at once.
+    ink *= random.random(ink.shape) < 4 / inks
+    total = ink.sum(axis=1, keepdims=True)
+    depth = np.minimum(1.1 * random.random((count, 1)) ** (1 / min(inks, 4)), 1)
+    return np.where(total > limit, ink * depth * limit / np.maximum(total, limit), ink)
+
+
+def _within(ink: Array, limit: float) -> Array:
+    """Scaled down to the limit. An amount above 1 stays full, and the others share what it leaves."""
+    full = ink > 1
+    rest, room = np.where(full, 0, ink), limit - full.sum(axis=1, keepdims=True)
+    return np.asarray(full + rest * np.minimum(room / np.maximum(rest.sum(axis=1, keepdims=True), 1e-9), 1))
+
+
+def _printable(ink: Array, limit: float) -> Array:
+    steps = _within(ink, limit) * _LEVELS
+    fits = np.rint(steps).sum(axis=1, keepdims=True) <= limit * _LEVELS + 1e-6
+    return np.where(fits, np.rint(steps) / _LEVELS, np.floor(steps + 1e-6) / _LEVELS)
+
+
+def _most_telling(device: Device, known: Array, candidates: Array, count: int, earlier: PrinterModel | None) -> Array:
+    """Indices of candidates, each the one whose reading most lessens the doubt summed over all recipes."""
+    covariance, noise = doubt(device, device.ink(np.concatenate([known, candidates])), earlier)
+    first = len(known)
+    cross = covariance[:first, first:]
+    covariance = covariance[first:, first:] - cross.T @ np.linalg.solve(
+        covariance[:first, :first] + np.diag(noise[:first]), cross
+    )
+    variance, judged = covariance.diagonal() + noise[first:], np.ascontiguousarray(covariance[:_JUDGED])
+    gain = np.einsum("jc,jc->c", judged, judged)
+    # A reading takes the outer product of its `lesson` from the covariance; that is never formed, only applied.
+    lessons, chosen = np.zeros((count, len(candidates))), np.zeros(count, int)
+    for step in range(count):
+        chosen[step] = best = np.argmax(gain / variance)
+        past = lessons[:step]
+        lessons[step] = lesson = (covariance[best] - past[:, best] @ past) / np.sqrt(variance[best])
+        seen = lesson[:_JUDGED]
+        gain += lesson * (lesson * (seen @ seen) - 2 * (seen @ judged - (past[:, :_JUDGED] @ seen) @ past))
+        variance -= lesson**2
+        gain[best] = -np.inf
+    return chosen

@@ -1,0 +1,56 @@
+"""A chart's pages: patches, spacers, labels and instructions."""
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from inkcast.arrays import Array
+from inkcast.charts.layout import LABEL, MARGIN, RUN_UP, SPACER, Layout
+from inkcast.formats.drawing import PER_MM, Drawing
+from inkcast.formats.icc.container import plain_letters
+from inkcast.models.protocol import PrinterModel
+
+INSTRUCTIONS = (
+    "Print at 100% with colour management OFF, on the paper and with the settings that you will use.",
+    "Let it dry, or fire it. Read each strip in one sweep, from bare paper to bare paper.",
+)
+
+
+def draw_page(layout: Layout, page: int, slots: Array, printer: PrinterModel, darkest: Array, title: str) -> Drawing:
+    """`slots` holds the device values of every place on the chart; `printer` says roughly how they will look."""
+    device, strips = printer.device, layout.pages[page]
+    values = slots.reshape(layout.strips, layout.steps, -1)[strips.start : strips.stop]
+    corners = np.array([[layout.corner(strip, step) for step in range(layout.steps + 1)] for strip in strips])
+    width, height = layout.patch
+    patches = np.concatenate([corners, corners + layout.patch], axis=-1)[:, :-1]
+    spacers = np.concatenate([corners - [0, SPACER], corners + np.array([width, 0])], axis=-1)
+
+    # A spacer is bare or dark, whichever differs more from the nearer of its neighbours. Paper lies past each end.
+    paper, dark = printer.lab(np.array([device.paper, darkest]))[:, 0]
+    lightness = np.pad(printer.lab(values)[..., 0], [(0, 0), (1, 1)], constant_values=paper)
+    before, after = lightness[:, :-1], lightness[:, 1:]
+    inked = np.minimum(before, after) - dark > paper - np.maximum(before, after)
+    boxes = np.concatenate([patches.reshape(-1, 4), spacers[inked]])
+    colours = np.concatenate([values.reshape(-1, len(device)), np.tile(darkest, (inked.sum(), 1))])
+
+    size = round(layout.page[0] * PER_MM), round(layout.page[1] * PER_MM)
+    pen = ImageDraw.Draw(lettering := Image.new("1", size))
+
+    def write(text: str, x: float, y: float, tall: float, widest: float, anchor: str) -> None:
+        text = plain_letters(" ".join(text.split())).decode()  # the built-in font has little else
+        natural = ImageFont.load_default(tall * PER_MM).getlength(text) / PER_MM
+        font = ImageFont.load_default(max(tall * PER_MM * min(widest / natural, 1), 4))
+        pen.text((x * PER_MM, y * PER_MM), text, fill=1, font=font, anchor=anchor)
+
+    room = layout.page[0] - 2 * MARGIN
+    write(f"{title}, page {page + 1} of {len(layout.pages)}", MARGIN, MARGIN, 4.5, room, "la")
+    for line, instruction in enumerate(INSTRUCTIONS):
+        write(instruction, MARGIN, MARGIN + 6.5 + 4 * line, 3, room, "la")
+    for strip, (left, top) in zip(strips, corners[:, 0], strict=True):
+        write(layout.strip_name(strip), left + width / 2, top - SPACER - RUN_UP, LABEL - 1, width - 1, "md")
+    for left, top, step in ((*at, step) for bank in corners[:: layout.across] for step, at in enumerate(bank[:-1])):
+        write(layout.step_name(step), left - 1.5, top + height / 2, 2.6, 4, "rm")
+
+    inks = device.ink(np.eye(len(device)))
+    # One ink keeps small letters sharp, however the inks are registered.
+    ink = darkest if device.additive else inks[printer.lab(inks)[:, 0].argmin()]
+    return Drawing(device, size, np.rint(boxes * PER_MM).astype(int), colours, lettering.tobytes(), ink)

@@ -1,0 +1,97 @@
+"""A link applied to pixels.
+
+The link is sampled into device-link profiles of at most four outputs each, which Little CMS interpolates ten times
+as fast as NumPy could. Its binding takes no more channels than that, so further inks take a second pass.
+"""
+
+import struct
+from dataclasses import dataclass
+
+import imagecodecs
+import numpy as np
+
+from inkcast.arrays import Array, in_blocks
+from inkcast.formats.icc.container import assemble, fixed, typed, words
+from inkcast.formats.icc.linking import Link
+from inkcast.lookup import Curves, Table
+
+_NODES = {"GRAY": 255, "RGB": 41, "CMYK": 23}
+_CURVE_ENTRIES = 4096
+_EVEN_ENOUGH = 0.12  # a tone curve this close to L* needs no curves before the grid, which cost time
+_FLAGS = imagecodecs.CMS.FLAGS
+
+
+@dataclass(frozen=True, eq=False)
+class PixelLink:
+    """Takes and gives pixels as image files hold them: one channel is grey, with the paper at its highest."""
+
+    space: str
+    channels: int
+    passes: tuple[tuple[str, bytes, bytes], ...]  # the space that each gives, its link, and a link that does nothing
+    flags: int
+
+    @classmethod
+    def of(cls, link: Link) -> "PixelLink":
+        space, inputs, outputs = link.source.device.space, len(link.source.device), len(link.target.device)
+        curves = _even_tone(link)
+        table = Table(curves, np.empty((_NODES[space],) * inputs + (0,)))
+        nodes = as_stored(table.inputs().reshape(-1, inputs))
+        values = in_blocks(link, nodes, rows=8192)
+        if link.intent != "absolute":
+            values[(nodes == link.source.device.paper).all(axis=1)] = link.target.device.paper
+        values, before = as_stored(values), curves(np.linspace(np.zeros(inputs), 1, _CURVE_ENTRIES)).T
+        before = before if len(curves.x[0]) > 2 else np.array(curves.y)
+        passes = []
+        for first in range(0, outputs, 4):
+            group = values[:, first : first + 4]
+            # Three outputs are called CMY, because Little CMS would bend an RGB to RGB link's grid to suit itself.
+            name, width = {1: ("GRAY", 1), 4: ("CMYK", 4)}.get(group.shape[1], ("CMY", 3))
+            grid = np.pad(group, [(0, 0), (0, width - group.shape[1])])
+            nothing = _device_link(name, name, np.tile([0, 1], (width, 1)), 0, np.empty((0, width)))
+            passes.append((name, _device_link(space, name, before, _NODES[space], grid), nothing))
+        # Little CMS resamples a link on the grid that the flags' third byte names: ours, so nothing is lost.
+        flags = _NODES[space] << 16 | _FLAGS.NOWHITEONWHITEFIXUP | _FLAGS.CLUT_PRE_LINEARIZATION
+        return cls(space, outputs, tuple(passes), flags)
+
+    def __call__(self, pixels: Array, dtype: np.dtype[np.generic]) -> Array:
+        """(rows, columns, channels) of uint8 or uint16."""
+        parts = [
+            imagecodecs.cms_transform(
+                pixels[..., 0] if self.space == "GRAY" else pixels,
+                link,
+                nothing,
+                colorspace=self.space.lower(),
+                outcolorspace=name.lower(),
+                planar=False,
+                outdtype=dtype,
+                flags=self.flags,
+            ).reshape(*pixels.shape[:2], -1)
+            for name, link, nothing in self.passes
+        ]
+        return (parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1))[..., : self.channels]
+
+
+def as_stored(values: Array) -> Array:
+    """A profile's device values as 0–1 pixels, or back: a single ink is stored as grey."""
+    return 1 - values if values.shape[-1] == 1 else values
+
+
+def _even_tone(link: Link) -> Curves:
+    """Curves that space a grid evenly in lightness, for sources such as linear RGB."""
+    inputs, ramp = len(link.source.device), np.linspace(0, 1, _CURVE_ENTRIES)
+    if link.source.device.space != "CMYK":
+        tone = np.maximum.accumulate(link.source.to_lab(as_stored(np.tile(ramp, (inputs, 1)).T), "relative")[:, 0])
+        tone = tone - tone[0] + ramp  # strictly rising
+        if np.abs(tone / tone[-1] - ramp).max() > _EVEN_ENOUGH:
+            return Curves((ramp,) * inputs, (tone / tone[-1],) * inputs)
+    return Curves.through([np.arange(2.0)] * inputs)
+
+
+def _device_link(source: str, target: str, before: Array, nodes: int, grid: Array) -> bytes:
+    """Curves, (inputs, entries), then a grid of (nodes ** inputs, outputs)."""
+    outputs = grid.shape[1]
+    head = bytes([len(before), outputs, nodes, 0]) + fixed(np.eye(3)) + struct.pack(">HH", before.shape[1], 2)
+    tag = typed("mft2", head, words(before), words(grid), words(np.tile([0, 1], outputs)))
+    profile = bytearray(assemble(source, 2, {"A2B0": tag}))
+    profile[12:16], profile[20:24] = b"link", target.ljust(4).encode()
+    return bytes(profile)

@@ -1,0 +1,197 @@
+"""A chart to print and measure."""
+
+import re
+import zlib
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from inkcast.arrays import Array, in_parallel
+from inkcast.charts import argyll, design
+from inkcast.charts.appearance import guess_printer
+from inkcast.charts.layout import MAX_PAGES, Layout, page_size, shuffled
+from inkcast.charts.pages import draw_page
+from inkcast.colorimetry import lab_to_srgb
+from inkcast.device import Device
+from inkcast.errors import InputError
+from inkcast.formats import writing
+from inkcast.formats.drawing import Drawing, pdf_bytes, write_tiff
+from inkcast.formats.inks import channel_order
+from inkcast.formats.options import DEFAULTS, ReadOptions
+from inkcast.formats.output import StrPath, replacing
+from inkcast.formats.reading import Readable, read_patches
+from inkcast.measurements import Patches
+from inkcast.models.protocol import PrinterModel
+from inkcast.workflows.printer import Printer, load
+
+PRESETS = ("grid", "wedges", "verify")
+USUAL_LIMIT = 3.0
+_PAGE = "chart-{:02}.tif"
+_WEDGE_SIDE = 30.0  # mm, as in Latorre et al.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Chart:
+    patches: Patches  # ids, device values and places, in the order that the files list them
+    layout: Layout
+    slots: Array  # the slot of each patch, then of the bare ones that fill the strips
+    appearance: PrinterModel  # the earlier model, or a guess
+
+    @property
+    def device(self) -> Device:
+        return self.appearance.device
+
+    @property
+    def number(self) -> int:
+        """Printed on every page and written in the .ti2, so that a print is not read with another chart's file."""
+        return zlib.crc32(self.patches.values.round(5).tobytes() + repr(self.layout).encode()) % 9000 + 1000
+
+    def save(self, folder: StrPath) -> list[Path]:
+        """Write the pages and the files for reading software. An earlier chart in the folder is replaced."""
+        folder, patches = Path(folder), self.patches
+        if folder.exists() and not folder.is_dir():
+            raise InputError("This is a file, not a folder.", "Name a folder for the chart.", file=folder)
+        padded = np.concatenate([patches.values, np.tile(self.device.paper, (len(self.slots) - len(patches), 1))])
+        listed = writing.label_columns(patches) | writing.device_columns(self.device, patches.values)
+        keywords = writing.device_keywords(self.device)
+        keywords |= {"TOTAL_INK_LIMIT": f"{100 * patches.ink_limit:g}"} if patches.ink_limit else {}
+        texts = {
+            "chart.ti1": argyll.ti1_text(self.appearance, patches.ids, patches.values, patches.ink_limit),
+            "chart.ti2": argyll.ti2_text(
+                self.appearance, patches.ids, padded, patches.ink_limit, self.layout, self.slots, self.number
+            ),
+            "chart.txt": writing.cgats_text(listed, keywords),
+        }
+        pages = [_PAGE.format(page) for page in range(1, len(self.layout.pages) + 1)]
+        names, is_new = ["chart.pdf", *pages, *texts], not folder.exists()
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with ExitStack() as outputs:
+                scratch = {name: outputs.enter_context(replacing(folder / name, patches.sources)) for name in names}
+                for name, text in texts.items():
+                    scratch[name].write_text(text, "utf-8")
+                drawings = self._drawings(padded[np.argsort(self.slots)])
+                in_parallel(lambda page: write_tiff(scratch[pages[page]], drawings[page]), range(len(pages)))
+                solids = self.appearance.lab(self.device.ink(np.eye(len(self.device))))
+                scratch["chart.pdf"].write_bytes(pdf_bytes(drawings, lab_to_srgb(solids)))
+        finally:
+            with suppress(OSError):
+                if is_new:
+                    folder.rmdir()  # which fails unless nothing was written
+        # A longer chart's last pages would be printed by mistake, and nothing is left to read them with.
+        for page in range(len(pages) + 1, MAX_PAGES + 1):
+            (folder / _PAGE.format(page)).unlink(missing_ok=True)
+        return [folder / name for name in names]
+
+    def _drawings(self, slots: Array) -> list[Drawing]:
+        device, limit = self.device, self.patches.ink_limit
+        # Spacers are the darkest solid or patch, so they lay down no more ink than the chart does anyway.
+        choices = np.concatenate([device.ink(np.eye(len(device))), slots])
+        choices = np.concatenate([choices, [device.ink(np.ones(len(device)))]]) if device.additive else choices
+        darkest = choices[self.appearance.lab(choices)[:, 0].argmin()]
+        inks = ", ".join(device.channels) if device.space.endswith(("CLR", "GRAY")) else device.space
+        title = f"Inkcast chart {self.number}: {len(self.patches)} patches of {inks}"
+        title += f" within {limit:.0%}" if limit else ""
+        pages = range(len(self.layout.pages))
+        return [draw_page(self.layout, page, slots, self.appearance, darkest, title) for page in pages]
+
+    def __repr__(self) -> str:
+        inks = ", ".join(self.device.channels)
+        return f"<Chart: {len(self.patches)} patches of {inks}; pages: {len(self.layout.pages)}>"
+
+
+def chart(
+    inks: str | Device | None = None,
+    patches: int | None = None,
+    *,
+    values: Readable | None = None,
+    preset: str | None = None,
+    model: StrPath | Printer | None = None,
+    ink_limit: float | None = None,
+    page: str = "A4",
+    patch_size: float | None = None,
+    shuffle: bool = True,
+    options: ReadOptions = DEFAULTS,
+) -> Chart:
+    """Choose so many `patches`, or take a `preset` or given `values`, and lay them out.
+
+    With an earlier `model` or profile, patches go where it is least sure. An `ink_limit` of 3.0 is 300%.
+    """
+    if sum(way is not None for way in (patches, values, preset)) != 1:
+        raise InputError("A chart is made in one of three ways.", "Give one of --patches, --from and --preset.")
+    if preset not in (None, *PRESETS):
+        raise InputError(f"The preset {preset} is unknown.", f"Use one of {', '.join(PRESETS)}.")
+    size, earlier = page_size(page), None if model is None else load(model)
+    device = _device(inks, earlier)
+    given = None if values is None else read_patches(values, options, need="values", device=device)
+    device = device or (given.device if given is not None else None)
+    if device is None:
+        raise InputError("The printer's inks are not named.", "Give --inks RGB, CMYK or NAME,NAME,…, or a --model.")
+    if ink_limit is not None and (device.additive or not 1 <= ink_limit < np.inf):
+        cure = "Leave it out: an RGB driver limits its own ink." if device.additive else "Give 100% or more."
+        raise InputError(f"An ink limit of {ink_limit:.0%} cannot be used.", cure)
+
+    prior = earlier.model if earlier else None
+    if given is not None:
+        listed = _as_given(given, ink_limit)
+    elif preset == "grid":
+        listed = _as_given(_listed(device, design.grid_patches(device)), ink_limit)
+    elif preset == "wedges":
+        wedges, names = design.wedge_patches(device)
+        listed = _as_given(replace(_listed(device, wedges), names=np.array(names)), ink_limit)
+        patch_size, shuffle = patch_size or _WEDGE_SIDE, False
+    else:
+        limit = min(ink_limit or (earlier.ink_limit if earlier else None) or USUAL_LIMIT, len(device))
+        if patches is None:
+            chosen = design.verification_patches(device, limit, prior)
+        else:
+            chosen = design.profiling_patches(device, patches, limit, prior)
+        listed = replace(_listed(device, chosen), ink_limit=limit if limit < len(device) or ink_limit else None)
+
+    layout = Layout.of(len(listed), size, patch_size)
+    appearance = prior or guess_printer(device)
+    slots = np.arange(layout.strips * layout.steps)
+    if shuffle:
+        padding = np.tile(device.paper, (len(slots) - len(listed), 1))
+        slots = np.argsort(shuffled(appearance.lab(np.concatenate([listed.values, padding])), layout.steps))
+    locations = np.array([layout.location(slot) for slot in slots[: len(listed)].tolist()])
+    listed = replace(listed, locations=locations, sources=listed.sources + (earlier.sources if earlier else ()))
+    if argyll.letters(device)[1]:
+        stand_ins, names_given = ", ".join(argyll.letters(device)[0]), ",".join(device.channels)
+        listed = listed.noting(
+            f'ArgyllCMS will call these inks {stand_ins}: read its .ti3 with --inks "{names_given}".'
+        )
+    return Chart(listed, layout, slots, appearance)
+
+
+def _device(inks: str | Device | None, earlier: Printer | None) -> Device | None:
+    device = Device.named(inks) if isinstance(inks, str) else inks
+    if earlier is None:
+        return device
+    if device and channel_order(device, earlier.device) is None:
+        problem = f"The model is for {', '.join(earlier.device.channels)}, not {', '.join(device.channels)}."
+        raise InputError(problem, "Leave out --inks, or give this printer's model.", file=", ".join(earlier.sources))
+    return earlier.device
+
+
+def _listed(device: Device, values: Array) -> Patches:
+    nothing, ids = np.empty((len(values), 0)), np.arange(1, len(values) + 1).astype(str)
+    return Patches(device, values, nothing, nothing, np.empty(0), ids, np.full(len(values), ""))
+
+
+def _as_given(given: Patches, limit: float | None) -> Patches:
+    """Given values are printed as they are or not at all."""
+    if len(given) > design.MAX_PATCHES:
+        cure = f"A chart holds up to {design.MAX_PATCHES:,}; split the file."
+        raise InputError(f"There are {len(given):,} patches.", cure, file=given.name)
+    if limit and (total := given.values.sum(axis=1)).max() > limit + 0.005:
+        problem = f"Patch {given.ids[total.argmax()]} has {total.max():.0%} ink, over the limit of {limit:.0%}."
+        raise InputError(problem, "Raise --ink-limit or leave it out.", file=given.name)
+    given, ids = replace(given, ink_limit=limit or given.ink_limit), given.ids.tolist()
+    # To `chartread`, an id is one plain word, and 0 marks padding.
+    if len(set(ids)) < len(ids) or not all(re.fullmatch(r"(?!0$)[A-Za-z0-9]+", one) for one in ids):
+        given = replace(given, ids=np.arange(1, len(ids) + 1).astype(str), names=given.ids)
+        return given.noting("Reading software cannot take these ids: they are kept as names, and patches count from 1.")
+    return given
