@@ -1,4 +1,4 @@
-"""What all commands share: `--json`, the reading options, exit codes, error messages and progress."""
+"""What all commands share: `--json`, groups of options, exit codes, error messages and progress."""
 
 import functools
 import inspect
@@ -6,13 +6,12 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, fields, is_dataclass
+from dataclasses import Field, asdict, dataclass, fields, is_dataclass
 from typing import Annotated, Any, NoReturn
 
 import typer
 
 from inkcast.errors import InputError
-from inkcast.formats.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -27,18 +26,19 @@ class Outcome:
 def as_command(run: Callable[..., Outcome]) -> Callable[..., None]:
     """`run` with a `--json` option, its outcome printed and its errors turned into exit codes.
 
-    A parameter of the type `ReadOptions` becomes one option for each field that `run` does not declare itself.
+    A parameter whose type is a dataclass of options, such as `ReadOptions`, becomes one option for each field that
+    `run` does not declare itself.
     """
     declared = inspect.signature(run).parameters
-    own = [parameter for parameter in declared.values() if parameter.annotation is not ReadOptions]
-    reading = declared.keys() - {parameter.name for parameter in own}
-    shared = [one for one in fields(ReadOptions) if reading and one.name not in declared]
+    groups: dict[str, Any] = {name: one.annotation for name, one in declared.items() if is_dataclass(one.annotation)}
+    shared = {name: [one for one in fields(kind) if one.name not in declared] for name, kind in groups.items()}
 
     @functools.wraps(run)
     def command(*, as_json: bool, **arguments: Any) -> None:
-        options = ReadOptions(**{one.name: arguments.pop(one.name) for one in shared})
         try:
-            outcome = run(**arguments, **dict.fromkeys(reading, options))
+            for name, kind in groups.items():
+                arguments[name] = kind(**{one.name: _parsed(one, arguments.pop(one.name)) for one in shared[name]})
+            outcome = run(**arguments)
         except InputError as error:
             _stop(str(error), as_json)
         except OSError as error:
@@ -51,8 +51,8 @@ def as_command(run: Callable[..., Outcome]) -> Callable[..., None]:
         raise typer.Exit(int(outcome.failed))
 
     parameters = [
-        *own,
-        *(_option(one.name, one.type, one.default, typer.Option(_flag(one.name), **one.metadata)) for one in shared),
+        *(one for name, one in declared.items() if name not in groups),
+        *(_field_option(one) for group in shared.values() for one in group),
         _option("as_json", bool, False, typer.Option("--json", help="Print one JSON object in place of the summary.")),
     ]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -73,8 +73,13 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield lambda step: status.update(Text(_printable(step)))
 
 
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+def _field_option(one: Field[Any]) -> inspect.Parameter:
+    option = typer.Option("--" + one.name.replace("_", "-"), metavar=one.metadata["metavar"], help=one.metadata["help"])
+    return _option(one.name, str | None if one.metadata["parse"] else one.type, one.default, option)
+
+
+def _parsed(one: Field[Any], value: object) -> object:
+    return one.metadata["parse"](value) if one.metadata["parse"] and value is not None else value
 
 
 def _option(name: str, kind: Any, default: object, option: object) -> inspect.Parameter:

@@ -16,6 +16,11 @@ def adaptation(source_white: Array, target_white: Array) -> Array:
     return np.linalg.solve(_BRADFORD, gains[:, None] * _BRADFORD)
 
 
+def _like(constant: Array, colours: Array) -> Array:
+    """Tables are in single precision, which a constant in double precision would undo."""
+    return constant.astype(np.result_type(colours, np.float32))
+
+
 def _compress(t: Array) -> Array:
     return np.where(t > _KNEE**3, np.cbrt(t), t / (3 * _KNEE**2) + 4 / 29)
 
@@ -25,13 +30,13 @@ def _expand(f: Array) -> Array:
 
 
 def xyz_to_lab(xyz: Array, white: Array = D50) -> Array:
-    x, y, z = np.moveaxis(_compress(xyz / white), -1, 0)
+    x, y, z = np.moveaxis(_compress(xyz / _like(white, xyz)), -1, 0)
     return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
 
 
 def lab_to_xyz(lab: Array, white: Array = D50) -> Array:
     y = (lab[..., 0] + 16) / 116
-    xyz: Array = _expand(np.stack([y + lab[..., 1] / 500, y, y - lab[..., 2] / 200], axis=-1)) * white
+    xyz: Array = _expand(np.stack([y + lab[..., 1] / 500, y, y - lab[..., 2] / 200], axis=-1)) * _like(white, lab)
     return xyz
 
 
@@ -92,7 +97,8 @@ def lab_to_hue_linear(lab: Array) -> Array:
 
     It takes CIELAB's linear toe in place of the cube root, so greys keep their L* and black has a finite slope.
     """
-    colours: Array = _compress(lab_to_xyz(lab) @ _CONES.T) @ _HUE_LINEAR.T - [16, 0, 0]
+    colours: Array = _compress(lab_to_xyz(lab) @ _like(_CONES.T, lab)) @ _like(_HUE_LINEAR.T, lab)
+    colours[..., 0] -= 16
     return colours
 
 

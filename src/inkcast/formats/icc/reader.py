@@ -15,7 +15,9 @@ from inkcast.device import CMY, CMYK, RGB, Device
 from inkcast.errors import InputError
 from inkcast.formats.icc import container
 from inkcast.formats.icc.luts import FULL_LAB, LUT16_LAB, Stage, read_curves, read_lut
+from inkcast.formats.inks import numbered
 from inkcast.formats.output import StrPath
+from inkcast.lookup import Curves
 
 INTENTS = ("perceptual", "relative", "saturation", "absolute")  # in ICC's order
 _XYZ_SPAN = 65535 / 32768
@@ -76,13 +78,18 @@ class IccProfile:
 
     def _read_shaper(self, name: str) -> list[Stage]:
         """Profiles of working spaces and simple grey ones have curves in place of tables."""
-        if name[0] == "A" and "kTRC" in self.tags:
-            curve = read_curves(self.tags["kTRC"], 0, 1)
-            return [curve, lambda y: y * [100, 0, 0] if self.data[20:24] == b"Lab " else xyz_to_lab(y * D50)]
-        if name[0] == "A" and "rTRC" in self.tags:
-            curves = [read_curves(self.tags[f"{primary}TRC"], 0, 1) for primary in "rgb"]
+        if name != "gamt" and "kTRC" in self.tags:
+            curve, in_lab = read_curves(self.tags["kTRC"], 0, 1), self.data[20:24] == b"Lab "
+            if name[0] == "A":
+                return [curve, lambda y: y * [100, 0, 0] if in_lab else xyz_to_lab(y * D50)]
+            return [lambda lab: lab[..., :1] / 100 if in_lab else lab_to_xyz(lab)[..., 1:2], Curves(curve.y, curve.x)]
+        if name != "gamt" and "rTRC" in self.tags:
+            each = [read_curves(self.tags[f"{primary}TRC"], 0, 1) for primary in "rgb"]
+            curves = Curves(tuple(curve.x[0] for curve in each), tuple(curve.y[0] for curve in each))
             matrix = np.array([container.read_fixed(self.tags[f"{primary}XYZ"], 8, 3) for primary in "rgb"])
-            return [lambda rgb: xyz_to_lab(sum(c(rgb[..., [i]]) * matrix[i] for i, c in enumerate(curves)))]
+            if name[0] == "A":
+                return [curves, lambda linear: xyz_to_lab(linear @ matrix)]
+            return [lambda lab: lab_to_xyz(lab) @ np.linalg.inv(matrix), Curves(curves.y, curves.x)]
         raise InputError(f"The profile has no {name} table.", "Give a printer's profile.", file=self.name)
 
 
@@ -118,7 +125,7 @@ def _device(data: bytes, tags: dict[str, bytes]) -> Device:
     ]
     if len({name.casefold() for name in names} - {""}) == len(names) == count:
         return Device(tuple(names))
-    return Device(("K",) if count == 1 else tuple(str(number + 1) for number in range(count)))
+    return Device(("K",)) if count == 1 else numbered(count)
 
 
 def _run(stages: list[Stage], values: Array) -> Array:

@@ -1,16 +1,19 @@
 """Writing an output profile."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from inkcast.arrays import Array
-from inkcast.colorimetry import lab_to_xyz
+from inkcast.colorimetry import D50, lab_to_xyz
 from inkcast.device import Device
 from inkcast.formats.icc import container
 from inkcast.formats.icc.container import typed, words
 from inkcast.formats.icc.luts import LUT16_LAB, write_curve, write_lut
 from inkcast.lookup import Curves, Table
+
+PERCEPTUAL_BLACK = 3.1373  # the L* of black in the perceptual and saturation tables of version 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +27,19 @@ class OutputTables:
     gamut: Table  # positive outside the gamut
 
 
-def write_profile(tables: OutputTables, *, version: int, description: str, copyright: str, chart: str = "") -> bytes:
-    """The bytes of a profile, with the text of the measured `chart` embedded."""
+def write_profile(
+    tables: OutputTables,
+    *,
+    version: int,
+    description: str,
+    copyright: str,
+    white: Array = D50,
+    charts: Iterable[str] = (),
+) -> bytes:
+    """The bytes of a profile whose Lab was worked out against `white`.
+
+    It embeds the first of `charts`, texts of its measurements, that keeps it within the size that programs accept.
+    """
     device, colorimetric = tables.device, tables.to_lab[1]
     tags = {
         "desc": container.text_description(description) if version == 2 else container.localised_text(description),
@@ -46,8 +60,11 @@ def write_profile(tables: OutputTables, *, version: int, description: str, copyr
         tags["clrt"] = typed("clrt", len(device).to_bytes(4), *entries)
         tags["clro"] = typed("clro", len(device).to_bytes(4), bytes(range(len(device))))
         tags[container.INK_NAMES] = container.localised_text("\n".join(device.channels))
-    if chart:
-        tags["targ"] = _text(chart.encode())
+    if not np.array_equal(white, D50):
+        tags["chad"] = typed("sf32", container.fixed(np.diag(D50 / white)))
+    room = (4_000_000 if len(device) <= 4 else 16_000_000) - sum(map(len, set(tags.values()))) - 1000
+    if chart := next((text for text in map(str.encode, charts) if len(text) < room), None):
+        tags["targ"] = _text(chart)
     return container.assemble(device.space, version, tags)
 
 

@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inkcast.cli.frame import Outcome, progress
+from inkcast.cli.profile import Output, Report, deliver
+from inkcast.formats.options import ReadOptions
+from inkcast.formats.output import check_outputs
+from inkcast.separation.options import IccOptions, InkOptions
+
+
+def update(
+    profile: Annotated[Path, typer.Argument(help="The profile to correct, ours or anyone's; or a saved model.")],
+    measurements: Annotated[list[Path], typer.Argument(help="A few dozen patches, printed as things are now.")],
+    output: Output,
+    ink: InkOptions,
+    icc: IccOptions,
+    reading: ReadOptions,
+    report: Report = None,
+) -> Outcome:
+    """Correct a profile from a few patches, for a new paper batch, glaze or laminate."""
+    check_outputs([output, report], [profile, *measurements, icc.source_gamut])
+    with progress() as step:
+        from inkcast.workflows.update import update as correct
+
+        result = correct(profile, measurements, ink=ink, icc=icc, options=reading, progress=step)
+        step("Writing")
+        done = deliver(result, output, report)
+    drift = f"ΔE00 from the old profile: {result.drift}"
+    return Outcome([done.lines[0], drift, *done.lines[1:]], done.data | {"drift": result.drift})

@@ -1,0 +1,107 @@
+"""One recipe for every node of a Lab lattice, each chosen with its neighbours so that the plates are smooth."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from inkcast.arrays import Array, length
+from inkcast.colorimetry import lab_to_hue_linear
+from inkcast.lookup import Curves, lattice
+from inkcast.separation.gamut import Gamut
+from inkcast.separation.inking import Inking
+from inkcast.separation.plates import as_plates, as_recipes, blur, refined
+from inkcast.separation.solver import Solver
+
+NODES = 41  # on each axis
+_SWEEPS = {4: 16, 2: 8, 1: 2}  # on every fourth node, every second, and all
+
+# Weights against the squared colour difference, for amounts of ink in 0–1.
+_SMOOTHNESS = 300  # towards the neighbours' recipes
+_SMOOTHNESS_OUTSIDE = 100  # more, for each unit of colour that is out of reach anyway
+_WISH = 20  # towards the wished amount of black, or an earlier profile's recipe
+_THRIFT = 4  # against an ink of average cost
+_OPPOSITION = 100  # against two opposed inks together
+
+
+def lab_axes(printable: Array) -> Curves:
+    """Curves that spend the nodes on the printable colours, with paper white and the grey axis on nodes."""
+    low, high = printable.min(axis=0), printable.max(axis=0)
+    axes = [np.r_[0, np.linspace(np.clip(low[0] - 1, 100 / NODES, 90), 100, NODES - 1)]]
+    for extents in np.clip([2 - low[1:], high[1:] + 2], 8, 120).T:
+        # Nodes thin out with chroma, as the eye's tolerance grows. Three on each side serve all that lies beyond.
+        reach = np.log1p(extents / 40)
+        below = int(np.clip(round((NODES - 1) * reach[0] / reach.sum()), 5, NODES - 6))
+        sides = []
+        for count, extent, end in zip((below, NODES - 1 - below), reach, (128, 127), strict=True):
+            inside = 40 * np.expm1(np.linspace(0, extent, count - 2))
+            sides.append(np.r_[inside, inside[-1] + (end - inside[-1]) * np.array([0.17, 0.5, 1])])
+        axes.append(np.r_[-sides[0][:0:-1], sides[1]])
+    return Curves.through(axes)
+
+
+def plan(solver: Solver, curves: Curves, real: Gamut, earlier: Callable[[Array], Array] | None = None) -> Array:
+    """The plates, from coarse to fine. `earlier` gives recipes for relative Lab, to be followed where there is choice."""
+    inking = solver.inking
+    lab = lattice([axis.astype(np.float32) for axis in curves.nodes((NODES,) * 3)])
+    colours = lab_to_hue_linear(real.drawn_in(lab))
+    keenness = np.full(len(inking.limits), _WISH if earlier else 0, np.float32)
+    if inking.roles.black is not None:
+        keenness[inking.roles.black] = _WISH
+
+    plates = wish = np.empty(0)
+    for stride, sweeps in _SWEEPS.items():
+        nodes = (slice(None, None, stride),) * 3
+        target, shape = colours[nodes].reshape(-1, 3), colours[nodes].shape[:3]
+        plates = refined(plates) if plates.size else as_plates(_nearest(solver, target), shape)
+        if stride == 1:
+            wish = refined(wish)
+        elif earlier:
+            wish = as_plates(earlier(lab[nodes]), shape)
+        else:
+            wish = _black_plate(solver, plates, target, keenness)
+        plates = _relax(solver, plates, target, wish, keenness, _SMOOTHNESS, sweeps)
+    return plates
+
+
+def _nearest(solver: Solver, target: Array) -> Array:
+    recipes = solver.inking.recipes(1000)
+    colours = solver.colour(recipes)
+    return np.asarray(recipes[np.argmin((colours**2).sum(axis=1) - 2 * target @ colours.T, axis=1)])
+
+
+def _black_plate(solver: Solver, plates: Array, target: Array, keenness: Array) -> Array:
+    """Black generation: the wish for each colour is a share of the most black that it can hold."""
+    inking, wish = solver.inking, np.zeros_like(plates)
+    if (black := inking.roles.black) is None or len(plates) == 1:
+        return wish
+    wish[black] = 1
+    most = _relax(solver, plates, target, wish, keenness, 10, 6) / inking.limits[:, None, None, None]
+    grey = np.clip((most[black] - inking.black_start) / (1 - inking.black_start), 0, 1)
+    grey **= 1 / max(inking.black_amount, 0.01)
+    # Deep, vivid colours have only their blackest recipe. Leaning to it early spares the plate a cliff there.
+    vivid = np.clip(2 * np.delete(most, black, axis=0).max(axis=0) - 1, 0, 1) * min(2 * inking.black_amount, 1)
+    wish[black] = inking.limits[black] * (grey + vivid * (most[black] - grey))
+    return blur(wish)
+
+
+def _relax(
+    solver: Solver, plates: Array, target: Array, wish: Array, keenness: Array, smoothness: float, sweeps: int
+) -> Array:
+    wished = keenness * as_recipes(wish)
+    for _ in range(sweeps):
+        ink, neighbours = as_recipes(plates), as_recipes(blur(plates))
+        closeness = (smoothness + _SMOOTHNESS_OUTSIDE * length(solver.colour(ink) - target))[:, None]
+        stiffness = closeness + keenness
+        anchor = (closeness * neighbours + wished - _price(solver.inking, neighbours)) / stiffness
+        plates = as_plates(solver.step(ink, target, anchor, stiffness), plates.shape[1:])
+    return plates
+
+
+def _price(inking: Inking, ink: Array) -> Array | float:
+    """What a little more of each ink costs. Three coloured inks leave no choice, unless one is dearer."""
+    coloured = np.arange(len(inking.costs)) != inking.roles.black
+    dearer = np.log(inking.costs / inking.costs.min()).astype(np.float32)
+    if coloured.sum() <= 3:
+        return _THRIFT * dearer if len(coloured) > 3 else 0.0
+    opposition = ink @ inking.roles.opposed.astype(np.float32)
+    return np.asarray(_THRIFT * (coloured + dearer) * (1 + ink) + _OPPOSITION * opposition)

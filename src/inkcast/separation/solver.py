@@ -1,0 +1,116 @@
+"""The one inversion: a bounded Gauss-Newton step towards many colours at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkcast.arrays import Array, in_blocks, length
+from inkcast.colorimetry import lab_to_hue_linear
+from inkcast.device import Device
+from inkcast.lookup import Table, interpolate
+from inkcast.separation.inking import Inking
+
+_PASSES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Solver:
+    """Works on amounts of ink, 0 on paper, and on media-relative colours in the hue-linear space."""
+
+    device: Device
+    inking: Inking
+    table: Table  # each node holds its colour, then the colour's slope along each ink
+
+    @classmethod
+    def of(cls, device: Device, inking: Inking, forward: Table, extras: Array | None = None) -> "Solver":
+        """`extras`, (*nodes, any), are further quantities to match, which then follow the colour in each target."""
+        colours = lab_to_hue_linear(forward.grid)
+        colours = (colours if extras is None else np.concatenate([colours, extras], axis=-1)).astype(np.float32)
+        amounts = [device.ink(axis).astype(np.float32) for axis in forward.curves.nodes(forward.shape)]
+        slopes = [np.gradient(colours, axis, axis=ink) for ink, axis in enumerate(amounts)]
+        return cls(device, inking, Table(forward.curves, np.concatenate([colours, *slopes], axis=-1)))
+
+    def colour(self, ink: Array) -> Array:
+        return self._look_up(ink)[..., :3]
+
+    def step(self, ink: Array, target: Array, anchor: Array, stiffness: Array, colour: Array | None = None) -> Array:
+        """The (points, inks) within the limits that minimise |colour − target|² + Σ stiffness (ink − anchor)².
+
+        Colour is taken as linear about `ink`. Give its `colour` there if that is known better than the table knows it.
+        """
+        known = [] if colour is None else [colour]
+        return in_blocks(self._step, ink, target, anchor, np.broadcast_to(stiffness, ink.shape), *known, rows=12000)
+
+    def _look_up(self, ink: Array) -> Array:
+        return interpolate(self.table.grid, self.table.curves(self.device.ink(ink)), simplex=len(self.device))
+
+    def _step(self, *arrays: Array) -> Array:
+        # From here on the points run along the last axis, where NumPy's loops are long.
+        ink, target, anchor, stiffness, *known = (np.ascontiguousarray(array.T, np.float32) for array in arrays)
+        local = np.ascontiguousarray(self._look_up(ink.T).T).reshape(-1, *target.shape)
+        local[0] = target - (known[0] if known else local[0])
+        _discount_chroma(local[:, :3], target[:3])
+        miss, slopes = local[0], local[1:]
+        hessian = np.einsum("icp,jcp->ijp", slopes, slopes)
+        np.einsum("iip->ip", hessian)[:] += stiffness
+        pull = np.einsum("icp,cp->ip", slopes, miss) + stiffness * (anchor - ink)
+        room = None if self.inking.total is None else self.inking.total - ink.sum(axis=0)
+        move = _bounded_minimum(hessian, pull, -ink, self.inking.limits.astype(np.float32)[:, None] - ink, room)
+        return self.inking.within((ink + move).T)
+
+
+def _discount_chroma(vectors: Array, target: Array) -> None:
+    """The eye forgives a vivid colour some chroma sooner than its hue or lightness."""
+    chroma = length(target[1:].T) + 1e-6
+    outward = target[1:] / chroma
+    along = np.einsum("vcp,cp->vp", vectors[:, 1:], outward) * (chroma / (chroma + 100))
+    vectors[:, 1:] -= along[:, None] * outward
+
+
+def _bounded_minimum(
+    hessian: Array,
+    pull: Array,
+    low: Array,
+    high: Array,
+    room: Array | None,
+    held: Array | None = None,
+    passes: int = _PASSES,
+) -> Array:
+    """Minimise ½ dᵀ hessian d − pullᵀ d with low ≤ d ≤ high and Σ d ≤ room, by primal-dual active sets.
+
+    `held` is −1 for an ink held at `low`, 1 at `high` and 0 if free.
+    """
+    if held is None:
+        held = (high < 1e-6).astype(np.int8) - (low > -1e-6)
+    free = (held == 0).astype(np.float32)
+    move = (held < 0) * low + (held > 0) * high
+    reduced = hessian * free * free[:, None]
+    np.einsum("iip->ip", reduced)[:] += 1 - free
+    wanted = (pull - np.einsum("ijp,jp->ip", hessian, move)) * free
+    answers = _solve(reduced, np.stack([wanted] if room is None else [wanted, free], axis=1))
+    move += answers[:, 0]
+    force = pull
+    if room is not None:
+        price = np.maximum(move.sum(axis=0) - room, 0) / (answers[:, 1].sum(axis=0) + 1e-9)
+        move -= price * answers[:, 1]
+        force = pull - price
+    force = force - np.einsum("ijp,jp->ip", hessian, move)
+    revised = held * (held * force > 0) + (held == 0) * ((move > high).astype(np.int8) - (move < low))
+    again = np.flatnonzero((revised != held).any(axis=0))
+    if passes > 1 and len(again):
+        rest = (array.take(again, axis=-1) for array in (hessian, pull, low, high))
+        left = None if room is None else room[again]
+        move[:, again] = _bounded_minimum(*rest, left, revised[:, again], passes - 1)
+    return move
+
+
+def _solve(matrix: Array, sides: Array) -> Array:
+    """Gaussian elimination in place on positive definite (n, n, points); LAPACK is slow on so many tiny systems."""
+    for i in range(len(matrix)):
+        factors = matrix[i + 1 :, i, None] / matrix[i, i]
+        matrix[i + 1 :, i + 1 :] -= factors * matrix[i, i + 1 :]
+        sides[i + 1 :] -= factors * sides[i]
+    for i in reversed(range(len(matrix))):
+        sides[i] /= matrix[i, i]
+        sides[:i] -= matrix[:i, i, None] * sides[i]
+    return sides

@@ -1,0 +1,72 @@
+"""All the tables of an output profile."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from inkcast.arrays import Array, length
+from inkcast.colorimetry import lab_to_hue_linear, move_black, srgb_to_lab, to_absolute
+from inkcast.device import Device
+from inkcast.formats.icc import PERCEPTUAL_BLACK, OutputTables
+from inkcast.lookup import Curves, Table
+from inkcast.separation.gamut import cube_surface
+from inkcast.separation.intents import mapped_plates
+from inkcast.separation.numerical import NumericalInverse
+from inkcast.separation.plates import as_plates, as_recipes, as_table
+from inkcast.separation.protocol import Inverse
+from inkcast.separation.tuning import tune
+
+_WHITE = np.array([100.0, 0, 0])
+
+
+def output_tables(
+    inverse: NumericalInverse, version: int, *, source: Array | None = None, learnt: Inverse | None = None
+) -> OutputTables:
+    """`source` is the Lab of a source gamut's surface, sRGB's by default. `learnt` fills the colorimetric table."""
+    device, forward = inverse.device, inverse.forward
+    colorimetric = _ink_table(inverse.curves, _colorimetric_plates(inverse, learnt))
+    source = srgb_to_lab(cube_surface()) if source is None else move_black(source, source[:, 0].min(), 0)
+    curves, mapped = mapped_plates(inverse, colorimetric, source, PERCEPTUAL_BLACK if version == 4 else 0)
+    perceptual, saturation = (_ink_table(curves, plates) for plates in mapped)
+    rendered = forward
+    if version == 4:  # its perceptual colours have a fixed black
+        black = float(inverse.printed(perceptual(np.zeros(3)).clip(0, 1))[0])
+        rendered = replace(forward, grid=move_black(forward.grid, black, PERCEPTUAL_BLACK))
+    from_lab = _in_values(device, perceptual), _in_values(device, colorimetric), _in_values(device, saturation)
+    return OutputTables(device, inverse.paper, (rendered, forward, rendered), from_lab, _gamut_table(inverse))
+
+
+def _colorimetric_plates(inverse: NumericalInverse, learnt: Inverse | None) -> Array:
+    plates, target = inverse.plates, lab_to_hue_linear(inverse.samples)
+    if learnt is None:
+
+        def better(ink: Array) -> Array:
+            return inverse.solver.step(ink, target, ink, np.array(30), lab_to_hue_linear(inverse.printed(ink)))
+
+        return tune(plates, inverse.curves, inverse.inking, inverse.samples, better)
+
+    def recipes(relative: Array) -> Array:
+        return inverse.device.ink(learnt.device_values(to_absolute(relative, inverse.paper)))
+
+    # It is asked only for printable colours: the plates have already found each node's nearest.
+    plates, wanted = as_plates(recipes(inverse.printed(as_recipes(plates))), plates.shape[1:]), recipes(inverse.samples)
+    return tune(plates, inverse.curves, inverse.inking, inverse.samples, lambda ink: wanted)
+
+
+def _ink_table(curves: Curves, plates: Array) -> Table:
+    """With paper white a little below no ink, so that no engine's rounding can put a dot on it."""
+    table = as_table(curves, plates)
+    table.grid[tuple(np.round(curves(_WHITE) * (np.array(table.shape) - 1)).astype(int))] = -0.001
+    return table
+
+
+def _in_values(device: Device, table: Table) -> Table:
+    return replace(table, grid=device.ink(table.grid))
+
+
+def _gamut_table(inverse: NumericalInverse) -> Table:
+    """Distance from the gamut in hundreds of ΔE, less what interpolation lends to printable colours."""
+    table = as_table(inverse.curves, inverse.plates)
+    distance = replace(table, grid=length(inverse.printed(table.grid) - table.inputs())[..., None])
+    margin = min(float(np.percentile(distance(inverse.samples), 99.8)) + 0.5, 6)
+    return replace(table, grid=(distance.grid - margin) / 100)

@@ -1,0 +1,78 @@
+"""Fitting plates to the way that engines read them: true between the nodes, and with no sharp bends."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from inkcast.arrays import Array
+from inkcast.lookup import Curves, corners
+from inkcast.separation.inking import Inking
+from inkcast.separation.plates import along, as_plates, as_recipes
+
+_ROUNDS, _STEPS, _RATE, _MOMENTUM = 3, 8, 0.7, 0.7
+_GRADIENT_STEP = (1.6, 3.0, 3.0)  # how far L*, a* and b* move in a 64th of a gradient across sRGB
+_BEND = 0.03  # the most that an ink's slope should change from one such step to the next
+_DRIVER_BEND = 0.012  # an RGB channel moves the colour further than an ink does
+
+
+def tune(plates: Array, curves: Curves, inking: Inking, samples: Array, better: Callable[[Array], Array]) -> Array:
+    """Plates whose trilinear readings at the Lab `samples` are what `better` makes of those readings.
+
+    Nodes just outside the gamut may pass 0 or 1. The profile clips after it interpolates, so an ink can then reach
+    its end at the gamut's surface, and not only at the next node.
+    """
+    shape = plates.shape[1:]
+    index, weight = corners(shape, curves(samples).astype(np.float32))
+    starts = np.arange(0, index.size + 1, len(index), np.int32)
+    read = csr_array((weight.T.ravel(), index.T.ravel(), starts), shape=(len(samples), plates[0].size))
+    support = (read.T @ np.ones(len(samples), np.float32)).reshape(shape)
+    rate = _RATE / (support + 1)
+    straighten = _bend_limiter(curves, support, _DRIVER_BEND if inking.total is None else _BEND)
+    previous = plates
+    for _ in range(_ROUNDS):
+        wanted = better(inking.within(read @ as_recipes(plates))).astype(np.float32, order="C")
+        low, high = wanted - (wanted < 1e-6), wanted + (wanted > 1 - 1e-6)
+        for _ in range(_STEPS):
+            ahead, previous = plates + _MOMENTUM * (plates - previous), plates
+            got = read @ as_recipes(ahead)
+            plates = straighten(
+                ahead + rate * as_plates(read.T @ (np.minimum(np.maximum(got, low), high) - got), shape)
+            )
+        plates = _limited(plates, inking)
+    return plates
+
+
+def _bend_limiter(curves: Curves, support: Array, most: float) -> Callable[[Array], Array]:
+    """A function that takes from plates half of any bend beyond `most`, and leaves gentler ones alone."""
+    # Where no printable colour depends on a node, smoothness is free.
+    allowance = most * (0.3 + 0.7 * support / (support + 0.3))
+    axes = []
+    for axis, (nodes, step) in enumerate(zip(curves.nodes(support.shape), _GRADIENT_STEP, strict=True)):
+        gaps = np.diff(nodes)[:, None] / step
+        bends = np.diff(np.diff(np.eye(len(nodes)), axis=0) / gaps, axis=0)
+        spans = np.minimum((gaps[1:] + gaps[:-1]) / 2, 1.3) * np.eye(len(nodes))[1:-1]
+        axes.append((bends, 0.5 * bends.T / (bends**2).sum(axis=1), along(spans, allowance[None], axis)[0]))
+
+    def straighten(plates: Array) -> Array:
+        printed = plates.clip(0, 1)
+        overshoot = plates - printed
+        for axis, (bends, undo, allowed) in enumerate(axes):
+            bend = along(bends, printed, axis)
+            size = np.sqrt(np.einsum("i...,i...->...", bend, bend))
+            bend *= 1 - allowed / np.maximum(size, allowed)
+            printed -= along(undo, bend, axis)
+        return np.asarray(printed.clip(0, 1) + overshoot)
+
+    return straighten
+
+
+def _limited(plates: Array, inking: Inking) -> Array:
+    """Plates that keep the limits between the nodes too, for which an overshoot past 1 must count as ink."""
+    recipes = as_recipes(plates).clip(-1, 2)
+    ink = inking.within(recipes)
+    over = np.maximum(recipes - 1, 0) * (ink >= 1)
+    if inking.total is not None:
+        room = np.maximum(inking.total - ink.sum(axis=1, keepdims=True), 0)
+        over *= np.minimum(room / (over.sum(axis=1, keepdims=True) + 1e-9), 1)
+    return as_plates(ink + over + np.minimum(recipes, 0), plates.shape[1:])

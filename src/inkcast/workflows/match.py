@@ -1,0 +1,101 @@
+"""From colours to the device values that print them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from inkcast.arrays import Array, in_blocks
+from inkcast.colorimetry import Viewing, delta_e
+from inkcast.colorimetry.metamerism import metamerism_index
+from inkcast.colorimetry.spectral import resampling
+from inkcast.errors import InputError
+from inkcast.formats import writing
+from inkcast.formats.options import DEFAULTS, ReadOptions
+from inkcast.formats.output import StrPath, write_file
+from inkcast.formats.reading import Readable, read_patches
+from inkcast.measurements import Patches
+from inkcast.separation.numerical import NumericalInverse
+from inkcast.separation.options import AUTOMATIC, InkOptions
+from inkcast.separation.spectral import least_metameric
+from inkcast.workflows.limits import inking_for
+from inkcast.workflows.printer import Printer, load
+
+OUT_OF_GAMUT = 1.0  # the ΔE00 past which the nearest printable colour looks like another one
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Match:
+    """One row for each of `targets`, in their order."""
+
+    printer: Printer
+    targets: Patches
+    values: Array  # 0–1
+    lab: Array  # what the model says that `values` print
+    miss: Array  # the ΔE00 of `lab` from the target
+    expected: Array  # the ΔE00 to expect of a print: the miss together with the model's uncertainty
+    out_of_gamut: Array
+    metamerism: Array | None  # MI00 under illuminant A, where both target and model have spectra
+    notices: tuple[str, ...]
+
+    def save(self, path: StrPath) -> None:
+        """As CSV."""
+        columns = writing.label_columns(self.targets) | writing.device_columns(self.printer.device, self.values)
+        columns |= writing.lab_columns(self.lab)
+        columns |= {"EXPECTED_DE00": self.expected.round(3), "OUT_OF_GAMUT": self.out_of_gamut.astype(int)}
+        if self.metamerism is not None:
+            columns["METAMERISM_DE00"] = self.metamerism.round(3)
+        columns |= writing.viewing_columns(self.printer.viewing, len(self.lab))
+        write_file(path, writing.csv_text(columns), self.printer.sources + self.targets.sources)
+
+    def __repr__(self) -> str:
+        return f"<Match: {len(self.values):,} colours, {self.out_of_gamut.sum():,} out of gamut>"
+
+
+def match(
+    model: Printer | StrPath,
+    colours: Readable | Array,
+    *,
+    ink: InkOptions = AUTOMATIC,
+    options: ReadOptions = DEFAULTS,
+    progress: Callable[[str], None] = lambda step: None,
+) -> Match:
+    """`colours` are files, patches, or (rows, 3) of absolute Lab, under the model's own light and observer."""
+    printer = load(model)
+    viewing, bands = printer.viewing, printer.model.bands()
+    targets = _targets(colours, viewing, options)
+    spectral = bool(len(bands) and len(targets.wavelengths))
+    inking = inking_for(printer, ink)
+
+    progress("Separating colours into inks")
+    inverse = NumericalInverse.of(printer.model, inking)
+    values = inverse.device_values(targets.lab)
+    if spectral and len(printer.device) > 3:
+        progress("Choosing the least metameric recipes")
+        values = least_metameric(inverse, values, targets.spectra, targets.wavelengths, viewing)
+    lab = printer.model.lab(values)
+    miss = in_blocks(delta_e, lab, targets.lab)
+    out_of_gamut = miss > OUT_OF_GAMUT  # a matter for the printer, so not left to the error of a learnt inverse
+    if printer.inverse is not None:
+        values = printer.inverse.device_values(targets.lab)
+        lab = printer.model.lab(values)
+        miss = in_blocks(delta_e, lab, targets.lab)
+
+    def metamerism(spectra: Array, recipes: Array) -> Array:
+        standard = spectra @ resampling(targets.wavelengths, bands)
+        return metamerism_index(standard, printer.model.spectra(recipes), bands, viewing)
+
+    doubt = printer.model.uncertainty(values)
+    expected = miss if doubt is None else np.hypot(miss, doubt)
+    index = in_blocks(metamerism, targets.spectra, values) if spectral else None
+    return Match(printer, targets, values, lab, miss, expected, out_of_gamut, index, inking.notices + targets.notes)
+
+
+def _targets(colours: Readable | Array, viewing: Viewing, options: ReadOptions) -> Patches:
+    if isinstance(colours, np.ndarray):
+        lab = np.atleast_2d(colours).astype(float)
+        if lab.shape[1:] != (3,) or not len(lab) or not np.isfinite(lab).all():
+            raise InputError("These colours are not Lab.", "Give rows of L*, a* and b*.")
+        return Patches.numbered(lab=lab)
+    options = replace(options, illuminant=viewing.illuminant, observer=viewing.observer)
+    return read_patches(colours, options, need="colours")

@@ -1,0 +1,109 @@
+"""From a measured chart or a saved model to an ICC output profile."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from inkcast.arrays import Array
+from inkcast.errors import InputError
+from inkcast.formats.icc import IccProfile, read_profile, write_profile
+from inkcast.formats.options import DEFAULTS, ReadOptions
+from inkcast.formats.output import StrPath, write_file
+from inkcast.formats.reading import Readable
+from inkcast.formats.saved_model import is_saved_model
+from inkcast.formats.writing import measurements_text
+from inkcast.measurements import Measurements
+from inkcast.separation.gamut import cube_surface
+from inkcast.separation.inking import Inking
+from inkcast.separation.numerical import NumericalInverse
+from inkcast.separation.options import AUTOMATIC, PLAIN, IccOptions, InkOptions
+from inkcast.separation.tables import output_tables
+from inkcast.workflows.fit import fit
+from inkcast.workflows.limits import inking_for
+from inkcast.workflows.printer import Printer, load
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Profile:
+    printer: Printer
+    icc: IccProfile
+    inking: Inking
+    notices: tuple[str, ...]  # what was assumed or capped
+    sources: tuple[str, ...]  # the files read, which no output may replace
+
+    def save(self, path: StrPath) -> None:
+        write_file(path, self.icc.data, self.sources)
+
+    def __repr__(self) -> str:
+        return f"<Profile: {self.icc.description}; version {self.icc.version}; {self.printer!r}>"
+
+
+def profile(
+    source: Readable | Printer,
+    *,
+    model: str = "default",
+    ink: InkOptions = AUTOMATIC,
+    icc: IccOptions = PLAIN,
+    find_misreads: bool = True,
+    options: ReadOptions = DEFAULTS,
+    progress: Callable[[str], None] = lambda step: None,
+) -> Profile:
+    """`source` is a measured chart, in one file or several, or a fitted or saved model."""
+    if isinstance(source, list | tuple) and len(source) == 1:
+        source = source[0]
+    if isinstance(source, Printer) or (isinstance(source, str | os.PathLike) and is_saved_model(source)):
+        printer = load(source)
+        if model not in ("default", printer.name):
+            raise InputError(f"The source is already a {printer.name} model.", f"Give measurements to fit {model}.")
+    else:
+        printer = fit(source, model, find_misreads=find_misreads, options=options, progress=progress)
+    return build_profile(printer, inking_for(printer, ink), icc, progress)
+
+
+def build_profile(
+    printer: Printer,
+    inking: Inking,
+    icc: IccOptions,
+    progress: Callable[[str], None],
+    *,
+    earlier: Callable[[Array], Array] | None = None,
+    embed: bool = True,
+) -> Profile:
+    """`earlier` gives another profile's amounts of ink for relative Lab, to be followed where there is choice."""
+    version, gamut = icc.icc_version or 2, _source_gamut(icc.source_gamut) if icc.source_gamut else None
+    progress("Separating colours into inks")
+    per_axis = version == 4 and len(printer.device) > 4
+    inverse = NumericalInverse.of(printer.model, inking, per_axis=per_axis, earlier=earlier)
+    progress("Fitting the profile's tables")
+    tables = output_tables(inverse, version, source=gamut, learnt=printer.inverse)
+    name = icc.description or next((Path(source).stem for source in printer.sources), "Inkcast profile")
+    charts = _chart_texts(printer.measurements, printer.misreads) if embed and printer.measurements else ()
+    data = write_profile(
+        tables, version=version, description=name, copyright=icc.copyright, white=printer.viewing.white, charts=charts
+    )
+    written = read_profile(data)
+    notices = inking.notices + (printer.measurements.notes if printer.measurements else ())
+    if charts and "targ" not in written.tags:
+        notices += ("The measurements are too many to embed in the profile.",)
+    sources = printer.sources + ((str(icc.source_gamut),) if icc.source_gamut else ())
+    return Profile(printer, written, inking, notices, sources)
+
+
+def _source_gamut(path: StrPath) -> Array:
+    source = read_profile(path)
+    channels = len(source.device)
+    if channels not in (3, 4):
+        raise InputError("This profile cannot serve as a source gamut.", "Give an RGB or CMYK profile.", file=path)
+    return source.to_lab(cube_surface(channels, 41 if channels == 3 else 15), "relative")
+
+
+def _chart_texts(chart: Measurements, misreads: Measurements | None) -> Iterator[str]:
+    """All the readings, whole and then, should those not fit, without spectra."""
+    if misreads:
+        both = {name: np.concatenate([getattr(chart, name), getattr(misreads, name)]) for name in chart.PER_PATCH}
+        chart = replace(chart, **both)
+    yield measurements_text(chart, ".ti3")
+    yield measurements_text(replace(chart, spectra=np.empty((len(chart), 0)), wavelengths=np.empty(0)), ".ti3")

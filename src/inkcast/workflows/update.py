@@ -1,0 +1,54 @@
+"""A profile corrected by a few patches, after the paper, glaze, laminate or kiln has changed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from inkcast.arrays import Array
+from inkcast.colorimetry import ErrorSummary, delta_e
+from inkcast.errors import InputError
+from inkcast.formats.options import DEFAULTS, ReadOptions
+from inkcast.formats.output import StrPath
+from inkcast.formats.reading import Readable, read_measurements
+from inkcast.models.default import correct
+from inkcast.separation.options import AUTOMATIC, PLAIN, IccOptions, InkOptions
+from inkcast.workflows.limits import inking_for
+from inkcast.workflows.printer import Printer, load
+from inkcast.workflows.profile import Profile, build_profile
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Update(Profile):
+    drift: ErrorSummary  # of the new patches from the old profile
+
+
+def update(
+    old: StrPath | Printer,
+    measurements: Readable,
+    *,
+    ink: InkOptions = AUTOMATIC,
+    icc: IccOptions = PLAIN,
+    options: ReadOptions = DEFAULTS,
+    progress: Callable[[str], None] = lambda step: None,
+) -> Update:
+    """`old` is anyone's profile, or a saved model. Its limits and black generation carry over unless `ink` says else."""
+    before = load(old)
+    chart = read_measurements(measurements, options, device=before.device)
+    if not chart.is_paper().any():
+        cure = "Add a reading of the bare paper: every colour in a profile is relative to it."
+        raise InputError("It has no paper patch.", cure, file=chart.name)
+    progress("Correcting the old profile")
+    model = correct(before.model, chart)
+    after = Printer(model, chart, left_out=model.left_out, name="updated", sources=before.sources + chart.sources)
+
+    profile, earlier = before.profile, None
+    if profile is not None:
+        icc = replace(icc, icc_version=icc.icc_version or (4 if profile.version >= 4 else 2))
+        icc = replace(icc, description=icc.description or f"{profile.description}, updated")
+        if (ink.black_start, ink.black_amount, ink.costs) == (None, None, None) and not before.device.additive:
+
+            def earlier(lab: Array) -> Array:
+                return profile.from_lab(lab, "relative")
+
+    # These few patches could not rebuild the profile, so they are not embedded as if they could.
+    built = build_profile(after, inking_for(before, ink), icc, progress, earlier=earlier, embed=False)
+    return Update(**vars(built), drift=ErrorSummary.of(delta_e(before.model.lab(chart.values), chart.lab)))
