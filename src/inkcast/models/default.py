@@ -86,8 +86,8 @@ def fit_default(chart: Measurements, start: Kernel | None = None) -> CorrectedMo
 
 
 def fit_base(chart: Measurements) -> Neugebauer:
-    """A larger n fits some charts more closely, but leaves errors that are harder to learn."""
-    return fit_neugebauer(chart.averaged()[0], largest_n=2)
+    """A larger n and freer primaries fit a chart more closely, but leave errors that are harder to learn."""
+    return fit_neugebauer(chart.averaged()[0], largest_n=2, caution=1e4)
 
 
 def correct(base: PrinterModel, chart: Measurements, start: Kernel | None = None) -> CorrectedModel:

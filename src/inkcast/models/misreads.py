@@ -6,6 +6,7 @@ judged only by a prediction in which no suspect has a part.
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from inkcast.colorimetry import delta_e
 from inkcast.device import CMY, CMYK, RGB
 from inkcast.errors import InputError
 from inkcast.measurements import Measurements
-from inkcast.models.default import CorrectedModel, expected_error, fit_base, fit_default, learn_errors
+from inkcast.models.default import CorrectedModel, correct, expected_error, fit_base, fit_default, learn_errors
 from inkcast.models.gaussian import left_out, tiles
 from inkcast.models.kernel import Features, Kernel
 from inkcast.models.neugebauer import fit_neugebauer
@@ -49,14 +50,45 @@ def fit_without_misreads(chart: Measurements) -> tuple[CorrectedModel, Array]:
     if len(chart) < 8 * len(chart.device):  # too few to judge any one by the others
         return fit_default(chart), np.zeros(len(chart), bool)
     _require_in_step(chart)
-    suspects = _settle(chart, lambda mask: _by_physics(chart, mask), np.zeros(len(chart), bool), _SUSPICION)
-    base = fit_base(chart[~suspects])
+    return _without_misreads(chart, fit_base, fit_default)
+
+
+def correct_without_misreads(base: PrinterModel, chart: Measurements) -> tuple[CorrectedModel, Array]:
+    """`base` corrected by the sound readings, and a mask of the others."""
+    if len(chart) < 4 * len(chart.device):
+        return correct(base, chart), np.zeros(len(chart), bool)
+    return _without_misreads(chart, lambda _: base, partial(correct, base))
+
+
+def _without_misreads(
+    chart: Measurements,
+    stiff: Callable[[Measurements], PrinterModel],
+    fit: Callable[[Measurements, Kernel], CorrectedModel],
+) -> tuple[CorrectedModel, Array]:
+    def by_stiff_model(suspects: Array) -> _Forecast:
+        lab = stiff(chart[~suspects]).lab(chart.values)
+        return _Forecast(lab, np.full(len(chart), np.median(delta_e(lab, chart.lab)) + _LEAST_ERROR))
+
+    suspects = _settle(chart, by_stiff_model, np.zeros(len(chart), bool), _SUSPICION)
+    base = stiff(chart[~suspects])
     suspects = _settle(chart, _by_neighbours(chart, base, Kernel.usual(chart.device)[0]), suspects, _SUSPICION)
     kernel = learn_errors(base, chart[~suspects]).kernel
     misread = _settle(chart, _by_neighbours(chart, base, kernel), suspects, _CONVICTION)
-    model = fit_default(chart[~misread], kernel)
+    model = fit(chart[~misread], kernel)
     _require_printer(chart[~misread], model, misread.mean())
+    if (acquitted := _appeal(chart, model, misread)).any():
+        misread = misread & ~acquitted
+        model = fit(chart[~misread], model.errors.kernel)
     return model, misread
+
+
+def _appeal(chart: Measurements, model: CorrectedModel, misread: Array) -> Array:
+    """The lone misreads that the whole chart predicts well after all, though their tile did not."""
+    lone = misread.copy()
+    for order in _reading_orders(chart):
+        lone[order] &= ~np.roll(misread[order], 1) & ~np.roll(misread[order], -1)
+    lone[lone] = delta_e(model.lab(chart.values[lone]), chart.lab[lone]) < _PLAIN_TO_SEE / 2
+    return lone
 
 
 def _require_in_step(chart: Measurements) -> None:
@@ -97,11 +129,6 @@ def _settle(chart: Measurements, forecaster: _Forecaster, suspects: Array, proof
         if np.array_equal(before, suspects):
             break
     return suspects
-
-
-def _by_physics(chart: Measurements, suspects: Array) -> _Forecast:
-    lab = fit_base(chart[~suspects]).lab(chart.values)
-    return _Forecast(lab, np.full(len(chart), np.median(delta_e(lab, chart.lab)) + _LEAST_ERROR))
 
 
 def _by_neighbours(chart: Measurements, base: PrinterModel, kernel: Kernel) -> _Forecaster:
@@ -147,12 +174,13 @@ def _surprise(error: Array, typical: Array) -> Array:
 
 def _runs(odds: Array, least: float) -> list[slice]:
     """The stretches of three or more whose log odds add up to `least`."""
+    gains = odds - 0.5  # a small price for each reading keeps a run from spreading over mere ties
     runs, start, end, total, best = [], 0, 0, 0.0, 0.0
-    for at, gain in enumerate([*(odds - 0.5).tolist(), -np.inf], 1):  # the small price keeps a run off mere ties
+    for at, gain in enumerate([*gains.tolist(), -np.inf], 1):
         total += gain
         if total > best:
             best, end = total, at
-        elif total <= max(0, best - least):
+        elif total <= 0 or total <= best - least:
             if best >= least and end - start >= 3:
                 runs.append(slice(start, end))
             start, total, best = at, 0.0, 0.0

@@ -97,15 +97,17 @@ class Neugebauer(PrinterModel):
 
 
 def fit_neugebauer(
-    chart: Measurements, *, n: float | None = None, dot_gain: bool = True, largest_n: float = 12.0
+    chart: Measurements, *, n: float | None = None, dot_gain: bool = True, largest_n: float = 12.0, caution: float = 0.0
 ) -> Neugebauer:
-    """Primaries, n and dot-gain curves that fit the whole chart. A given `n` is held; so are straight curves."""
+    """Primaries, n and dot-gain curves that fit the whole chart. A given `n` is held; so are straight curves.
+
+    `caution` holds the primaries nearer to what the inks alone suggest, the more so the worse the model fits.
+    """
     ink, measured = chart.device.ink(chart.values), reflectances(chart)
     some = slice(None, None, -(-len(chart) // 3000))
     exponents = (1 / n, 1 / n) if n else (1 / largest_n, 1.0)
     exponent, curves, misfit = _fit_shape(ink[some], _condensed(measured[some], chart.wavelengths), exponents, dot_gain)
-    # The worse the model suits the printer, the less the chart can say of a primary that it barely prints.
-    roots = _fit_primaries(ink, _along(curves, ink), measured, exponent, _LEAST_PULL + 1e4 * misfit).roots
+    roots = _fit_primaries(ink, _along(curves, ink), measured, exponent, _LEAST_PULL + caution * misfit).roots
     primaries = np.clip(roots, (measured.min(axis=0) / 2) ** exponent, (measured.max(axis=0) * 1.2) ** exponent)
     return Neugebauer(chart.device, primaries ** (1 / exponent), chart.wavelengths, 1 / exponent, curves, chart.viewing)
 
