@@ -13,6 +13,11 @@ from inkcast.errors import InputError
 _BARE = 0.005  # less of every ink than this is bare paper
 
 
+def counting(count: int) -> Array:
+    """The ids 1, 2, 3 …"""
+    return np.arange(1, count + 1).astype(f"U{len(str(count))}")
+
+
 @dataclass(frozen=True, eq=False)
 class Patches:
     """One row per patch, in the file's order. What the file lacks has no columns."""
@@ -36,6 +41,14 @@ class Patches:
     def __post_init__(self) -> None:
         if len(self.names) != len(self):
             object.__setattr__(self, "names", np.full(len(self), ""))
+
+    @classmethod
+    def numbered(cls, *, device: Device | None = None, values: Array | None = None, lab: Array | None = None) -> Self:
+        """From arrays of device values, of D50/2° Lab, or of both; the ids count from 1."""
+        count = max((len(given) for given in (values, lab) if given is not None), default=0)
+        nothing = np.empty((count, 0))
+        values, lab = (nothing if given is None else np.asarray(given, float) for given in (values, lab))
+        return cls(device, values, lab, nothing, np.empty(0), counting(count), np.full(count, ""))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -86,15 +99,13 @@ class Measurements(Patches):
         wavelengths: Array | None = None,
     ) -> "Measurements":
         """From arrays: device values with either D50/2° Lab, or spectra and their wavelengths."""
-        count = len(values)
         if spectra is not None and wavelengths is not None:
-            lab = spectra_to_lab(spectra, wavelengths)
-        elif lab is not None:
-            spectra, wavelengths = np.empty((count, 0)), np.empty(0)
-        else:
+            spectra, wavelengths = np.asarray(spectra, float), np.asarray(wavelengths, float)
+            chart = cls.numbered(device=device, values=values, lab=spectra_to_lab(spectra, wavelengths))
+            return replace(chart, spectra=spectra, wavelengths=wavelengths)
+        if lab is None:
             raise TypeError("Give lab, or spectra and wavelengths.")
-        values, lab, spectra, wavelengths = (np.asarray(a, float) for a in (values, lab, spectra, wavelengths))
-        return cls(device, values, lab, spectra, wavelengths, np.arange(1, count + 1).astype(str), np.full(count, ""))
+        return cls.numbered(device=device, values=values, lab=lab)
 
     def is_paper(self) -> Array:
         """(readings,): which are of the bare substrate."""

@@ -63,7 +63,7 @@ def device_field(heading: str) -> tuple[str, str] | None:
 
 def wavelength(heading: str) -> float | None:
     found = _BAND.fullmatch(key(heading)) or _BAND.fullmatch(key(re.sub(r"[()]", "", heading)))
-    return float(found[1]) if found and 200 <= float(found[1]) <= 2500 else None
+    return float(found[1]) if found and 300 <= float(found[1]) <= 2500 else None
 
 
 _KNOWN = {key(word) for words in (*LABELS.values(), *sum(_TRIPLES.values(), ())) for word in words.split()}

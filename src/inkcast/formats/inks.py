@@ -7,7 +7,7 @@ import numpy as np
 
 from inkcast.device import CMY, CMYK, MAX_INKS, RGB, Device
 from inkcast.formats.headings import device_field, key, names_an_ink
-from inkcast.formats.tables.table import Table, is_number
+from inkcast.formats.tables.table import Table, is_number, unescaped
 
 GREY_LEVEL = Device(("W",), additive=True)
 _LETTERS = {"cyan": "c", "magenta": "m", "yellow": "y", "black": "k", "key": "k", "red": "r", "green": "g", "blue": "b"}
@@ -132,7 +132,7 @@ def _declared(keywords: Mapping[str, str], unnamed: Device) -> Device:
         [*CMYK.channels, *spots] if spots else [],
     ):
         if len({name.casefold() for name in names} - {""}) == len(unnamed):
-            return Device(tuple(names))
+            return Device(tuple(map(unescaped, names)))
     return unnamed
 
 
@@ -141,7 +141,10 @@ def _typed(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
     columns = [column for column in free if names_an_ink(table.fields[column])]
     if sorted(_ink_key(table.fields[column]) for column in columns) != ["b", "g", "r"]:
         strangers = [i for i in free if i not in columns and not _BOOKKEEPING.fullmatch(key(table.fields[i]))]
-        columns = sorted(columns + [column for column in strangers if _acts_as_ink(table, column)])
+        verdicts = {column: _acts_as_ink(table, column) for column in strangers}
+        columns = sorted(columns + [column for column in strangers if verdicts[column]])
+        if columns and (doubtful := [table.fields[column] for column in strangers if verdicts[column] is None]):
+            raise table.error(f"The column {doubtful[0]} may or may not be an ink.", "Name the inks with --inks.")
     if not columns:
         return None
     names = [re.sub(r"\s*([(\[][^()\[\]]*(%|\b0\W+\d+)[)\]]|%)$|^\ufffd+", "", table.fields[i]) for i in columns]
@@ -158,8 +161,8 @@ def _typed(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
     return Device(tuple(names)), columns
 
 
-def _acts_as_ink(table: Table, column: int) -> bool:
-    """An ink of an unknown name runs from nothing to full. A column that is never 0, such as gloss, is no ink."""
+def _acts_as_ink(table: Table, column: int) -> bool | None:
+    """An ink runs from nothing to full. A column that is never 0, such as gloss, is no ink; others are in doubt."""
     sample = range(0, len(table), 1 + len(table) // 5000)
     cells = table.only(row for row in sample if is_number(table.cell(row, column)))
     if 2 * len(cells) <= len(sample):
@@ -169,4 +172,4 @@ def _acts_as_ink(table: Table, column: int) -> bool:
         return False
     if amounts.max() in (100, 255, 65535) or (amounts.max() == 1 and len(np.unique(amounts)) > 2):
         return True
-    raise table.error(f"The column {table.fields[column]} may or may not be an ink.", "Name the inks with --inks.")
+    return None

@@ -13,7 +13,7 @@ from inkcast.colorimetry.spectral import resampling
 from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats.inks import channel_order, numbered
-from inkcast.measurements import Patches
+from inkcast.measurements import Patches, counting
 
 # Median ΔE00 between files at equal device values: worth a note, and too much for one printer and paper.
 _DRIFT, _OTHER_PRINT = 1.5, 5.0
@@ -103,7 +103,7 @@ def _rows_in_chart(chart: Patches, readings: Patches, join: str | None) -> tuple
         raise InputError(f"{problem} {chart.name}.", cure, file=readings.name)
     if by_id is None or np.array_equal(by_id, by_place):
         return by_place, "location" if by_id is None else "id"
-    if np.array_equal(readings.ids, np.arange(1, len(readings) + 1).astype(str)):  # the instrument's running count
+    if np.array_equal(readings.ids, counting(len(readings))):  # the instrument's running count
         return by_place, "location"
     problem = f"Its ids and its locations point to different patches of {chart.name}."
     raise InputError(problem, "Choose with --join id or --join location.", file=readings.name)

@@ -19,7 +19,7 @@ from inkcast.formats.options import DEFAULTS, ReadOptions
 from inkcast.formats.output import StrPath
 from inkcast.formats.tables import read_tables
 from inkcast.formats.tables.table import CHART, LIST, MAX_TABLES, Limits, Source, Table
-from inkcast.measurements import Measurements, Patches
+from inkcast.measurements import Measurements, Patches, counting
 
 Readable = StrPath | Sequence[StrPath] | Patches
 _VALUES = "device values (such as RGB_R, CMYK_C, 7CLR_1, or inks named with --inks)"
@@ -149,5 +149,5 @@ def _labelled(patches: Patches) -> Patches:
         locations = patches.names
     if (ids == "").any():
         ids = np.where(ids == "", patches.names, ids)
-        ids = np.where(ids == "", np.arange(1, len(ids) + 1).astype(f"U{len(str(len(ids)))}"), ids)
+        ids = np.where(ids == "", counting(len(ids)), ids)
     return replace(patches, ids=ids, locations=locations)

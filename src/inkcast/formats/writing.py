@@ -55,6 +55,12 @@ def spectral_columns(spectra: Array, wavelengths: Array, *, argyll: bool = False
     return _named(names, 100 * spectra if argyll else spectra)
 
 
+def viewing_columns(viewing: Viewing, count: int) -> Columns:
+    """What keeps Lab in a CSV from being taken for D50/2° when it is not."""
+    stated = {"ILLUMINANT": viewing.illuminant, "OBSERVER": viewing.observer} if viewing != Viewing() else {}
+    return {name: np.full(count, value) for name, value in stated.items()}
+
+
 def device_keywords(device: Device) -> dict[str, str]:
     """Ink names that the field names do not carry."""
     if device.space in ("RGB", "CMY", "CMYK") or device.additive or device == numbered(len(device)):
@@ -94,10 +100,8 @@ def measurements_text(patches: Patches, suffix: str) -> str:
     columns |= lab_columns(patches.lab) if patches.has_colours else {}
     columns |= spectral_columns(patches.spectra, bands, argyll=argyll)
     if suffix == ".csv":
-        stated = {"MEASUREMENT_CONDITION": patches.condition} if patches.condition else {}
-        if patches.viewing != Viewing():
-            stated |= {"ILLUMINANT": patches.viewing.illuminant, "OBSERVER": str(patches.viewing.observer)}
-        return csv_text(columns | {name: np.full(len(patches), text) for name, text in stated.items()})
+        columns |= {"MEASUREMENT_CONDITION": np.full(len(patches), patches.condition)} if patches.condition else {}
+        return csv_text(columns | viewing_columns(patches.viewing, len(patches)))
     keywords = _argyll_keywords(patches) if argyll else {}
     keywords |= device_keywords(device) if device else {}
     if patches.has_colours:

@@ -11,8 +11,8 @@ from inkcast.formats.tables.table import Source, Table
 FORMATS = (
     (rb"(?s)\A.{36}acsp", "embedded"),
     (rb"\APK\x03\x04", "workbook"),
-    (rb"\A\W*<\0?(\?|!|[\w\0]*:?\0?C\0?x\0?F)", "cxf"),
-    (rb"\ACTI[123]|NUMBER_OF_FIELDS|B\0?E\0?G\0?I\0?N\0?_\0?D", "cgats"),
+    (rb"\A\W{0,99}<(\?|!|(\w+:)?CxF)", "cxf"),
+    (rb"\ACTI[123]|(\A|[\r\n])\W{0,9}(NUMBER_OF_FIELDS|BEGIN_DATA_FORMAT|BEGIN_DATA\s)", "cgats"),
     (rb"\A[^\x01-\x08]*\Z", "delimited"),
 )
 _START = 1 << 16
@@ -21,8 +21,9 @@ _START = 1 << 16
 def read_tables(source: Source) -> Iterator[Table]:
     if not source.data or source.data.isspace():
         raise InputError("The file is empty.", "Export the measurements again.", file=source.name)
+    start = source.data[:_START]
     for pattern, module in FORMATS:
-        if re.search(pattern, source.data[:_START]):
+        if re.search(pattern, start) or re.search(pattern, start.replace(b"\0", b"")):  # text is read without NULs
             yield from import_module(f"{__name__}.{module}").tables(source)
             return
     cure = "Give CGATS, CxF3, CSV, XLSX or an ICC profile; save an .xls or .ods sheet as .xlsx."

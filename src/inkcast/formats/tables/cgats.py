@@ -9,7 +9,7 @@ from inkcast.formats.tables.grid import split_lines
 from inkcast.formats.tables.table import Row, Source, Table, is_number
 
 Lines = Iterator[tuple[int, str]]
-_PIECE = re.compile(r'"((?:[^"]|"")*+)"?|(?<!\S)#.*|([^"]+?(?=\s#|"|\Z))', re.DOTALL)
+_PIECE = re.compile(r'"((?:[^"]|"")*+)"?|(?:\A|\s)#.*|([^"]+?(?=\s#|"|\Z))', re.DOTALL)
 
 
 def tables(source: Source) -> Iterator[Table]:
@@ -86,7 +86,7 @@ def _rows(source: Source, width: int, lines: Lines) -> Iterator[Row]:
     start, cells = 0, list[str]()
     for number, line in lines:
         tokens = _tokens(line)
-        ended = tokens[:1] == ["END_DATA"]
+        ended = tokens[:1] == ["END_DATA"] and '"' not in line[:2]
         if tokens and not ended:
             if len(tokens) != width and not cells and line.count("\t") >= width - 1:
                 # A spreadsheet strips the quotes from names with spaces, and from empty ones.

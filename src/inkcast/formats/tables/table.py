@@ -135,8 +135,7 @@ class Table:
         if len(longest := max(cells, key=len)) > MAX_LABEL:
             problem = f"{self.fields[column]} is over {MAX_LABEL} characters long."
             raise self.error(problem, "Shorten it.", cells.index(longest))
-        # The apostrophe that keeps a spreadsheet from running a label as a formula is not part of the label.
-        return np.array([re.sub(r"^'(?='*[=+\-@])", "", cell) if cell[:1] == "'" else cell for cell in cells])
+        return np.array(list(map(unescaped, cells)))
 
     def numbers(self, columns: Sequence[int]) -> Array:
         """(rows, columns), all finite."""
@@ -150,6 +149,11 @@ class Table:
                 raise self.error(f"{self.fields[column]} {found}.", "Correct the value or remove the row.", row)
             numbers[start : start + _BLOCK] = block
         return numbers
+
+
+def unescaped(label: str) -> str:
+    """The apostrophe that keeps a spreadsheet from running a label as a formula is not part of the label."""
+    return label[1:] if label[:1] == "'" and label.lstrip("'").startswith(("=", "+", "-", "@")) else label
 
 
 def is_number(cell: str) -> bool:
