@@ -11,6 +11,7 @@ from inkcast.formats.output import check_outputs
 from inkcast.microscopy.methods import METHODS
 
 Space = Annotated[str, typer.Option(help="The colour space of the paper's methods: rgb or opponent.")]
+Linear = Annotated[bool, typer.Option("--linear", help="Images without a profile hold linear light, not sRGB.")]
 CropText = Annotated[str | None, typer.Option(metavar="LEFT,TOP,WIDTH,HEIGHT", help="Use only this part, in pixels.")]
 
 
@@ -25,6 +26,7 @@ def segment(
         typer.Option(metavar="INK=IMAGE", help="A photograph of a solid ink, or paper=IMAGE. May be repeated."),
     ] = None,
     crop: CropText = None,
+    linear: Linear = False,
     space: Space = "rgb",
 ) -> Outcome:
     """Measure how much of a micrograph each ink and each overlap covers."""
@@ -35,7 +37,9 @@ def segment(
         raise InputError("A solid needs a name and an image.", "Write it like --solid C=cyan.png.")
     check_outputs([labels, overlay], [image, *solids.values()])
     with progress() as step:
-        found = segment(image, inks, method, space=space, crop=parse_crop(crop), solids=solids, progress=step)
+        found = segment(
+            image, inks, method, space=space, crop=parse_crop(crop), linear=linear, solids=solids, progress=step
+        )
         if labels:
             found.save(labels)
         if overlay:

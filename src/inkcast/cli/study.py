@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from inkcast.cli.frame import Outcome, progress
-from inkcast.cli.segment import CropText, Space, parse_crop
+from inkcast.cli.segment import CropText, Linear, Space, parse_crop
 from inkcast.formats.options import ReadOptions
 from inkcast.formats.output import check_outputs, write_file
 from inkcast.microscopy.methods import METHODS
@@ -27,6 +27,7 @@ def study(
     methods: Annotated[str, typer.Option(help="all, or names between commas; default alone is quickest.")] = "all",
     n: Annotated[float | None, typer.Option(help="Hold the Yule-Nielsen n; 1 is plain Neugebauer.")] = None,
     crop: CropText = None,
+    linear: Linear = False,
     space: Space = "rgb",
 ) -> Outcome:
     """Predict patches' colours from their micrographs, compare the methods, and model the printer."""
@@ -46,6 +47,7 @@ def study(
             n=n,
             space=space,
             crop=parse_crop(crop),
+            linear=linear,
             options=reading,
             progress=step,
         )

@@ -12,9 +12,10 @@ _SCALES = (0.7, 1.4, 2.8, 5.6)
 _RIDGE = 3e-6
 
 
-def surroundings(roots: Array) -> Array:
-    """(features, ...): the image at each scale, and a constant."""
-    return np.concatenate([*(blur(roots, sigma, int(2.8 * sigma + 1)) for sigma in _SCALES), np.ones_like(roots[:1])])
+def surroundings(roots: Array, softer: float = 0.0) -> Array:
+    """(features, ...): the image at each scale, further blurred by `softer`, and a constant."""
+    scales = np.hypot(_SCALES, softer).tolist()
+    return np.concatenate([*(blur(roots, sigma, int(2.8 * sigma + 1)) for sigma in scales), np.ones_like(roots[:1])])
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +66,12 @@ class Classifier:
                     break
         return Classifier(weights @ whiten)
 
-    def balanced(self, features: Array, wanted: Array) -> "Classifier":
-        """With offsets that give each primary its true area: the likeliest label alone shrinks whatever is thin."""
-        odds, gains = normalise(4 * self.scores(features)), np.ones(len(wanted), np.float32)
-        target = wanted.sum(axis=1) + 1
+    def balanced(self, features: Array, shares: Array) -> "Classifier":
+        """With offsets that give each primary its share: the likeliest label alone shrinks whatever is thin."""
+        odds, gains = normalise(4 * self.scores(features)), np.ones(len(shares), np.float32)
+        target = (shares * features.shape[1] + 1).astype(np.float32)
         for _ in range(30):
-            gains = np.clip(gains * target / (gains * (odds @ (1 / (gains @ odds))) + 1), 1e-3, 1e3)
+            gains = np.clip(gains * target / (gains * (odds @ (1 / (gains @ odds))) + 1), 1e-6, 1e6)
         weights = self.weights.copy()
         weights[:, -1] += np.log(gains) / 4
         return Classifier(weights)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkcast.arrays import Array
-from inkcast.microscopy.diagnosis import look_alikes, outline_lengths
+from inkcast.microscopy.diagnosis import outline_lengths
 from inkcast.microscopy.scene import Scene
 
 _BLOCKS = 4  # each way
@@ -43,7 +43,7 @@ def uncertainty(scene: Scene, counts: Array, labels: Array, members: Array) -> A
     edges = outline_lengths(scene.labels, members) * (0.1 * scene.optics.focus + scene.misfit)
     # The twin shows how much the classifier mixes up; most of it cancels.
     mixed_up = np.einsum("ij,ijr->r", scene.confusion, members[:, None] != members) / 4
-    hidden = sum(scene.shares[group].sum() * members[group].std(axis=0) / 3 for group in look_alikes(scene))
+    hidden = sum(scene.shares[group].sum() * members[group].std(axis=0) / 3 for group in scene.look_alikes)
     # A method that ignores the optics is off by about its distance from the one that does not.
     own = np.bincount(labels.ravel()[scene.sample.inner], minlength=len(members)) / len(scene.sample.inner)
     return np.asarray(np.sqrt(sampling + edges**2 + mixed_up**2 + hidden**2 + ((own - scene.shares) @ members) ** 2))

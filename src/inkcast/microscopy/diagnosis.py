@@ -44,21 +44,12 @@ def outline_lengths(labels: Array, members: Array) -> Array:
     return np.asarray(meetings @ crossed * np.pi / 4)  # a staircase is 4/π times as long as the curve it follows
 
 
-def look_alikes(scene: Scene) -> list[list[int]]:
-    """Groups of primaries that the image may well hold, but whose colours differ by little more than its grain."""
-    colours, likely = scene.optics.colours, np.maximum(scene.shares, scene.confusion.sum(axis=1)) > 0.01
-    near = length(colours[:, None] - colours) < 0.08 * colours[0].max() + scene.grain
-    linked = np.linalg.matrix_power(near & likely & likely[:, None], len(colours))
-    groups = {tuple(np.flatnonzero(row).tolist()) for row in linked if row.sum() > 1}
-    return sorted(map(list, groups))
-
-
 def cautions(scene: Scene) -> list[str]:
     """Sentences on what to keep in mind about the coverages."""
     inks, notes = scene.inks, []
-    for group in look_alikes(scene):
+    for group in scene.look_alikes:
         *others, last = (inks.primaries[primary] for primary in group)
-        notes.append(f"{', '.join(others)} and {last} cannot be told apart: trust their sum, not how it is shared.")
+        notes.append(f"{', '.join(others)} and {last} cannot be told apart: only their sum is measured.")
     inked = scene.shares @ inks.bits
     density = np.log(scene.solids[0] / scene.solids[1 << np.arange(len(inks))])
     for name, share, found, expected, solid in zip(
@@ -66,7 +57,7 @@ def cautions(scene: Scene) -> list[str]:
     ):
         if share < _SEEN:
             notes.append(f"No {name} was found.")
-        elif solid > 0.02 and found @ expected < 0.88 * length(found) * length(expected):
+        elif solid > 0.02 and scene.sample.coloured and found @ expected < 0.88 * length(found) * length(expected):
             notes.append(f"What was taken for {name} is not of the colour expected. Check the inks and the overlay.")
     nameless = [name for name, density in zip(inks.names, inks.density, strict=True) if np.isnan(density[0])]
     if len(nameless) > 1:
@@ -74,10 +65,11 @@ def cautions(scene: Scene) -> list[str]:
             f"The names {', '.join(nameless)} suggest no colours, so they were given from darkest to lightest. "
             f"To be sure, add colours ({nameless[0]}=#c08040) or photographs of the solids."
         )
-    if scene.shares[0] < _SEEN:
-        notes.append("No bare substrate was found, so an ink that covers everything is inferred from its colour alone.")
-    independent = np.prod(np.where(inks.bits, inked, 1 - inked), axis=1)
-    if np.abs(scene.shares - independent).sum() / 2 > 0.15:
+    if scene.shares[0] < 0.02:
+        notes.append(
+            "Hardly any bare substrate was found. If its tint was taken for a solid ink, add a photograph of it."
+        )
+    if np.abs(scene.shares - inks.at_random(inked)).sum() / 2 > 0.15:
         notes.append("The inks do not overlap at random, so the outlines are surer than which inks lie inside them.")
     if scene.misfit > _POOR_FIT:
         notes.append("Flat dots of these inks explain the image only in part: look for mottle, blur or another ink.")

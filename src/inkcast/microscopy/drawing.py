@@ -16,12 +16,13 @@ def eight_bit(pixels: Array) -> Array:
 
 
 def overlay(pixels: Array, labels: Array, colours: Array, width: int = 1) -> Array:
-    """The photograph, a little paler, with each ink's outline in a deep shade of that ink."""
+    """The photograph, a little paler, with each ink's outline in a vivid shade of that ink, or in black."""
     picture = (70 + np.arange(256) * 185 // 255).astype(np.uint8)[eight_bit(pixels)]
     changed = np.zeros_like(labels)
     changed[width:] = labels[width:] ^ labels[:-width]
     changed[:, width:] |= labels[:, width:] ^ labels[:, :-width]
     for ink in range(len(colours).bit_length() - 1):
         colour = colours[1 << ink].astype(float)
-        picture[changed & (1 << ink) > 0] = (colour - colour.min()) * 210 / max(np.ptp(colour), 80)
+        vivid = colour.max() > 140 and np.ptp(colour) > 20
+        picture[changed & (1 << ink) > 0] = (colour - colour.min()) * 210 / np.ptp(colour) if vivid else 0
     return picture

@@ -68,6 +68,10 @@ class Inks:
         """paper, C, M, C+M and so on."""
         return tuple("+".join(np.compress(held, self.names)) or "paper" for held in self.bits)
 
+    def at_random(self, inked: Array) -> Array:
+        """(..., primaries): their shares where inks that cover these (..., inks) shares fall independently."""
+        return np.asarray(np.where(self.bits, inked[..., None, :], 1 - inked[..., None, :]).prod(axis=-1))
+
     def looking_like(self, solids: dict[str, Array], paper: Array) -> "Inks":
         """With the linear RGB of some solids, by name, in place of what their names suggest."""
         density = self.density.copy()

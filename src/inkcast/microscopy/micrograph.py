@@ -6,6 +6,7 @@ Images in this package are planar, (channels, ..., rows, columns), because whole
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import compress, product
 
 import numpy as np
 
@@ -32,6 +33,10 @@ class Tiles:
         inside = np.zeros_like(self.visible)
         inside[:, 5:-5, 5:-5] = True
         return np.random.default_rng(0).permutation(np.flatnonzero(inside & self.visible))
+
+    @property
+    def coloured(self) -> bool:
+        return bool((self.rgb != self.rgb[0]).any())
 
     def pick(self, planes: Array, count: int) -> Array:
         """(..., up to `count`): the same random pixels from any planes of these tiles."""
@@ -81,7 +86,9 @@ class Micrograph:
             last = max(seen[-1] + 1 - size[axis], first)
             count = min(_SAMPLE_GRID, 1 + -(-(last - first) // size[axis]))
             corners.append(np.linspace(first, last, count).astype(int))
-        return self._tiles([(top, left) for top in corners[0] for left in corners[1]], size)
+        grid = list(product(*corners))
+        opaque = self._tiles(grid, size).visible.mean(axis=(1, 2))
+        return self._tiles(list(compress(grid, opaque >= 0.7 * opaque.max())), size)
 
     def label(self, *scorers: Scorer) -> Array:
         """(scorers, rows, columns), uint8: each pixel's best primary, and 0 where it is transparent."""
@@ -105,7 +112,7 @@ class Micrograph:
         """Linear RGB: a quantile of each channel."""
         return np.asarray(np.quantile(self.sample.pick(self.sample.rgb, 20_000), quantile, axis=1))
 
-    def _tiles(self, corners: list[tuple[int, int]], size: tuple[int, int]) -> Tiles:
+    def _tiles(self, corners: list[tuple[int, ...]], size: tuple[int, int]) -> Tiles:
         times, (rows, columns) = self.binning, size
         rgb = np.empty((3, len(corners), rows, columns), np.float32)
         visible = np.empty(rgb.shape[1:], bool)

@@ -17,6 +17,8 @@ from inkcast.microscopy.micrograph import Tiles
 _EVIDENCE = 40  # the image counts as this many independent pixels against the expectations
 _STRAY = 0.07  # how far an overlap may lie from the product of its inks
 _HUE_DOUBT = 0.11  # radians between an ink's density and the one that its name suggests
+_DUST = 0.5  # the likelihood of a colour that is no primary's: a few per cent of the pixels, spread over all colours
+_NO_SUBSTRATE = 8.0  # the log-odds against a print with no bare substrate in view
 _MIXED = 0.2  # about how much of its neighbours' colour a pixel takes on
 _TIGHTEST = 0.025  # no cluster is narrower, so an absent ink gains nothing by splitting another's
 
@@ -83,7 +85,7 @@ def _surprise(layers: Array, inks: Inks) -> tuple[Array, Array]:
     surprise = np.concatenate([np.log(strength / usual) / leeway, (heading - hue) / _HUE_DOUBT], axis=-1)
     turning = (np.eye(3) - heading[..., None] * heading[..., None, :]) / _HUE_DOUBT
     slopes = np.concatenate([(heading / leeway)[..., None, :], turning], axis=-2) / strength[..., None]
-    substrate = np.r_[np.full((1, 3), 1 / 3) / 0.35, (np.eye(3) - 1 / 3) / 0.17]
+    substrate = np.r_[np.full((1, 3), 1 / 3) / 0.35, (np.eye(3) - 1 / 3) / 0.24]
     return (
         np.concatenate([(layers[:, :1] - inks.tint) @ substrate.T, surprise], axis=1),
         np.concatenate([np.broadcast_to(substrate, (len(layers), 1, 4, 3)), slopes], axis=1),
@@ -105,7 +107,13 @@ def _starts(densities: Array, weights: Array, inks: Inks, rng: np.random.Generat
         likeness = steps @ density / (length(steps) + 0.1)
         found = steps[np.arange(count), likeness.argmax(axis=1)]
         layers.append(np.where(rng.random((count, 1)) < 0.7, found, density * rng.uniform(0.4, 1.1, (count, 1))))
-    return np.stack(layers, axis=1)
+    starts = np.stack(layers, axis=1)
+    # The lightest colour in view may be a solid ink, not the substrate.
+    for i, density in enumerate(np.nan_to_num(inks.density)):
+        solid = starts[1 + i :: 16]
+        solid[:, 0] -= 0.8 * density
+        solid[:, 1 + i] = np.where(density.any(), 0.8 * density, solid[:, 1 + i])
+    return starts
 
 
 def _fit(
@@ -120,14 +128,14 @@ def _fit(
     # Scattered light mixes some of every colour into every other, so clusters stretch the way the whole cloud does.
     stretch = np.eye(3) + np.cov(points.T, aweights=weights, ddof=0) * (_MIXED / _TIGHTEST) ** 2
     metric = np.linalg.cholesky(np.linalg.inv(stretch))
-    spots = points @ metric
+    spots, dust = points @ metric, _DUST / np.linalg.det(metric)
     for _ in range(rounds):
         places = colours @ metric
         squared = (places**2).sum(-1)[..., None] - 2 * places @ spots.T + (spots**2).sum(-1)
-        # Student's t with 5 degrees of freedom: dust and the remaining edges pull little.
+        # Student's t with 5 degrees of freedom: the remaining edges pull little.
         tail = 1 + squared / (5 * variance[..., None])
         likelihood = (shares * variance**-1.5)[..., None] / np.square(np.square(tail))
-        evidence = likelihood.sum(axis=1, keepdims=True)
+        evidence = likelihood.sum(axis=1, keepdims=True) + dust
         belonging = likelihood * (weights / evidence)
         pull = belonging * (8 / 5) / tail
         variance = np.maximum((pull * squared).sum(axis=(1, 2)) / 3, _TIGHTEST**2)[:, None]
@@ -136,7 +144,7 @@ def _fit(
         # Screens are laid independently, so shares lean towards the products of the inks' own.
         shares = belonging.sum(axis=-1)
         inked = np.clip(shares @ bits, 0.01, 0.99)
-        shares = 0.3 * shares + 0.7 * np.exp(np.log(inked) @ bits.T + np.log(1 - inked) @ (1 - bits.T))
+        shares = 0.3 * shares + 0.7 * inks.at_random(inked)
         # One Gauss-Newton step on the densities; then each primary moves part of the way to its own pixels.
         error = variance[..., None] * np.diag(stretch) / (_EVIDENCE * mass)
         trust = 1 / (error + stray**2)
@@ -150,5 +158,5 @@ def _fit(
         product = np.sqrt(np.exp(-design @ layers) + floor)
         colours = product + (centres - product) * stray**2 * trust
     cost = (_surprise(layers, inks)[0] ** 2).sum(axis=(1, 2)) + (((colours - product) / stray) ** 2).sum(axis=(1, 2))
-    merit = _EVIDENCE * np.log(evidence[:, 0]) @ weights - cost / 2
+    merit = _EVIDENCE * np.log(evidence[:, 0]) @ weights - cost / 2 - _NO_SUBSTRATE * np.exp(-shares[:, 0] / 0.02)
     return layers, colours, shares, merit

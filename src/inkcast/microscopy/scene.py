@@ -5,7 +5,7 @@ twin of the image whose truth is known, and a classifier trained on the twin lab
 rounds settle all four.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from inkcast.microscopy.inks import Inks
 from inkcast.microscopy.light import VEIL, Light
 from inkcast.microscopy.micrograph import Tiles
 from inkcast.microscopy.optics import Optics
-from inkcast.microscopy.palette import find_palette
+from inkcast.microscopy.palette import Palette, find_palette
 
 _ROUNDS, _CLEANED_ROUNDS = 6, 2
 _TRAINING_PIXELS = 20_000
@@ -29,6 +29,7 @@ class Scene:
     inks: Inks
     sample: Tiles
     light: Light
+    palette: Palette
     optics: Optics
     classifier: Classifier
     confusion: Array  # (true, labelled): shares of the twin's pixels
@@ -37,7 +38,13 @@ class Scene:
     detail: float  # the share of the contrast that is on the scale of dots
 
     def scores(self, tiles: Tiles) -> Array:
-        return self.classifier.scores(surroundings(self.light.roots(tiles)))
+        return self.classifier.scores(self.features(tiles))
+
+    def features(self, tiles: Tiles) -> Array:
+        # The less the twin resembles the image, the less its classifier's finest distinctions are worth.
+        return surroundings(
+            self.light.roots(tiles), float(np.clip(10 * (self.misfit - 0.1), 0, 0.7 * self.optics.focus))
+        )
 
     @cached_property
     def labels(self) -> Array:
@@ -49,6 +56,16 @@ class Scene:
         """Of the sample, for each primary."""
         seen = self.labels.ravel()[self.sample.inner]
         return np.bincount(seen, minlength=len(self.confusion)) / len(seen)
+
+    @cached_property
+    def look_alikes(self) -> list[list[int]]:
+        """Groups of primaries that may well be there, but whose colours differ by little more than the grain."""
+        colours, likely = self.optics.colours, self.confusion.sum(axis=1) > 0.005
+        # The first colours count too: two that begin alike can drift apart by taking a dot's rim and its core.
+        apart = np.minimum(*(length(each[:, None] - each) for each in (colours, self.palette.colours)))
+        near = apart < 0.08 * colours[0].max() + self.grain
+        linked = np.linalg.matrix_power(near & likely & likely[:, None], len(colours))
+        return sorted(map(list, {tuple(np.flatnonzero(row).tolist()) for row in linked if row.sum() > 1}))
 
     @property
     def solids(self) -> Array:
@@ -84,21 +101,35 @@ def learn_scene(sample: Tiles, inks: Inks) -> Scene:
         # Each ink's dots move to another tile, and the grain turns round. A ring that the labels wrongly put round
         # another ink's dots then no longer teaches the classifier to expect one.
         areas = _overlaid(np.stack([np.roll(plane, i, axis=0) for i, plane in enumerate(np.abs(planes - specks))]))
-        twin = optics.render(areas) + _GRAIN * misfit[..., ::-1, ::-1]
+        grain = float(np.median(length(sample.pick(misfit, _TRAINING_PIXELS).T)))
+        twin = optics.render(areas) + _GRAIN * np.clip(misfit, -3 * grain, 3 * grain)[..., ::-1, ::-1]  # not its dust
         features, wanted = (sample.pick(each, _TRAINING_PIXELS) for each in (surroundings(twin), areas))
         if turn == 0:  # Newton's method is quicker from no opinion than from a confident, wrong one
             classifier = Classifier(0 * classifier.weights).trained(features[:, ::3], wanted[:, ::3], 7)
-        classifier = classifier.trained(features, wanted, 2 if turn else 1).balanced(features, wanted)
+        classifier = classifier.trained(features, wanted, 2 if turn else 1).balanced(features, wanted.mean(axis=1))
 
     confusion = np.zeros((len(areas), len(areas)))
     np.add.at(confusion, (winners(wanted), winners(classifier.scores(features))), 1 / features.shape[1])
-    grain = float(np.median(length(sample.pick(misfit, _TRAINING_PIXELS).T)))
     smooth = blur(roots, 1.0)
     contrast, unexplained, fine = (
         float(np.sqrt(sample.pick(planes, _TRAINING_PIXELS).var(axis=1).sum())) + 1e-3
         for planes in (smooth, blur(misfit, 1.0), smooth - blur(roots, 12.0))
     )
-    return Scene(inks, sample, light, optics, classifier, confusion, grain, unexplained / contrast, fine / contrast)
+    scene = Scene(
+        inks, sample, light, palette, optics, classifier, confusion, grain, unexplained / contrast, fine / contrast
+    )
+    return _shared_out(scene) if scene.look_alikes else scene
+
+
+def _shared_out(scene: Scene) -> Scene:
+    """An ink hidden under black is taken to cover as much there as where it can be seen."""
+    shares = scene.shares.copy()
+    for _ in range(50):
+        expected = scene.inks.at_random(shares @ scene.inks.bits) + 1e-9
+        for group in scene.look_alikes:
+            shares[group] = expected[group] * shares[group].sum() / expected[group].sum()
+    features = scene.sample.pick(scene.features(scene.sample), 3 * _TRAINING_PIXELS)
+    return replace(scene, classifier=scene.classifier.balanced(features, shares))
 
 
 def _specks(inks: int, shape: tuple[int, ...]) -> Array:

@@ -1,18 +1,20 @@
 """How much of a micrograph each primary covers."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from inkcast.arrays import Array
+from inkcast.colorimetry.spaces import srgb_encode
 from inkcast.errors import InputError
 from inkcast.formats.images import Picture, png_bytes, read_image
 from inkcast.formats.output import StrPath, write_file
 from inkcast.microscopy import drawing
 from inkcast.microscopy.coverage import Dots, count_labels, find_dots, uncertainty
-from inkcast.microscopy.diagnosis import cautions, look_alikes, require_dots
+from inkcast.microscopy.diagnosis import cautions, require_dots
+from inkcast.microscopy.field import field_of_view
 from inkcast.microscopy.filters import winners
 from inkcast.microscopy.inks import Inks
 from inkcast.microscopy.methods import check_choice, fit_method
@@ -69,11 +71,14 @@ class Segmentation:
     @property
     def look_alikes(self) -> list[list[str]]:
         """Groups of primaries that the image cannot tell apart."""
-        return [[self.inks.primaries[primary] for primary in group] for group in look_alikes(self.scene)]
+        return [[self.inks.primaries[primary] for primary in group] for group in self.scene.look_alikes]
 
     @property
     def notes(self) -> list[str]:
-        return cautions(self.scene)
+        unseen = 1 - self._counts.sum() / self.labels.size
+        return cautions(self.scene) + [
+            f"{unseen:.0%} of the image is transparent or unlit, and is not counted."
+        ] * bool(unseen >= 0.005)
 
     @property
     def colours(self) -> Array:
@@ -86,7 +91,8 @@ class Segmentation:
 
     def save(self, path: StrPath) -> None:
         """The labels, as an 8-bit PNG with the primaries' colours for a palette."""
-        write_file(path, png_bytes(self.labels, self.colours), self.sources)
+        palette = np.resize(self.colours, (256, 3))  # with a shorter one, Pillow packs several pixels in a byte
+        write_file(path, png_bytes(self.labels, palette), self.sources)
 
     def save_overlay(self, path: StrPath) -> None:
         write_file(path, png_bytes(self.overlay()), self.sources)
@@ -112,6 +118,7 @@ def segment(
     *,
     space: str = "rgb",
     crop: Crop | None = None,
+    linear: bool = False,
     solids: Mapping[str, Photograph] | None = None,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Segmentation:
@@ -119,15 +126,16 @@ def segment(
 
     `solids` are photographs of single solid inks, by name, and of the bare substrate as "paper", all taken with the
     image's light and exposure. They help where an ink's name does not suggest its colour.
+    Images without a profile are sRGB, or with `linear` proportional to the light.
     """
     check_choice(method, space)
     named, solids = Inks.named(inks), solids or {}
     progress("Reading the image")
-    micrograph = open_micrograph(image, crop)
+    micrograph = open_micrograph(image, crop, linear)
     if unknown := set(solids) - {"paper", *named.names}:
         raise InputError(f"The solid {min(unknown)} is not one of the inks.", f"Use paper, {', '.join(named.names)}.")
     if solids:
-        colours = {name: open_micrograph(solid).typical_colour() for name, solid in solids.items()}
+        colours = {name: open_micrograph(solid, linear=linear).typical_colour() for name, solid in solids.items()}
         named = named.looking_like(colours, colours.get("paper", micrograph.typical_colour(0.98)))
     progress("Finding the dots")
     sources = tuple(filter(None, map(_file_of, [image, *solids.values()])))
@@ -138,7 +146,7 @@ def segment_by(
     methods: Sequence[str], micrograph: Micrograph, inks: Inks, space: str, sources: tuple[str, ...]
 ) -> list[Segmentation]:
     """One segmentation for each method, with the work that they share done once."""
-    if len(inks) > 1 and not np.ptp(micrograph.sample.rgb, axis=0).any():
+    if len(inks) > 1 and not micrograph.sample.coloured:
         raise InputError("An image with no colour cannot tell inks apart.", "Give one ink.", file=micrograph.source)
     scene = learn_scene(micrograph.sample, inks)
     require_dots(scene, micrograph.source)
@@ -147,17 +155,22 @@ def segment_by(
     return [Segmentation(labels, method, micrograph, scene, scorer, sources) for labels, method, scorer in found]
 
 
-def open_micrograph(image: Photograph, crop: Crop | None = None) -> Micrograph:
+def open_micrograph(image: Photograph, crop: Crop | None = None, linear: bool = False) -> Micrograph:
     if isinstance(image, np.ndarray):
         if image.dtype not in (np.uint8, np.uint16) or np.atleast_3d(image).shape[2:] not in ((1,), (3,)):
             raise InputError("The array is not an image.", "Give (rows, columns, 3) sRGB as uint8 or uint16.")
         image = Picture(np.atleast_3d(image))
     picture = image if isinstance(image, Picture) else read_image(image)
     window = crop_window(crop, picture.pixels.shape, picture.source)
+    top = np.iinfo(picture.pixels.dtype).max
+    if linear and picture.profile is None:
+        encoded = np.round(top * srgb_encode(np.arange(top + 1) / top)).astype(picture.pixels.dtype)
+        picture = replace(picture, pixels=encoded[picture.pixels])
     pixels = picture.srgb()[window]
-    visible = np.broadcast_to(True, pixels.shape[:2])
+    field = field_of_view(pixels)
+    visible = np.broadcast_to(True if field is None else field, pixels.shape[:2])
     if picture.alpha is not None:
-        visible = picture.alpha[window] > np.iinfo(picture.alpha.dtype).max // 2
+        visible = visible & (picture.alpha[window] > top // 2)
     micrograph = Micrograph(pixels, visible, picture.source)
     if min(visible.shape) < _SMALLEST or not visible.any() or len(micrograph.sample.inner) < 400:
         cure = f"At least {_SMALLEST} × {_SMALLEST} opaque pixels are needed."

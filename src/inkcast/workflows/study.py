@@ -38,6 +38,7 @@ def study(
     n: float | None = None,
     space: str = "rgb",
     crop: Crop | None = None,
+    linear: bool = False,
     options: ReadOptions = DEFAULTS,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Study:
@@ -60,15 +61,21 @@ def study(
     spectra = np.full((len(tints), len(plain.wavelengths)), np.nan)
     if readings is not None:
         spectra = measured_spectra(readings, tints, plain.device, plain.wavelengths)
-    truth = truth or (Path(folder, "truth") if Path(folder, "truth").is_dir() else None)
-    truths = {patch.name: Path(truth, f"{patch.name}.png") for patch in tints} if truth else {}
-    hints = _solid_colours(plain, [patch for patch in found if patch.is_solid], crop)
+    truths = {patch.name: Path(truth or Path(folder, "truth"), f"{patch.name}.png") for patch in tints}
+    if missing := [file for file in truths.values() if not file.is_file()]:
+        if truth:
+            raise InputError("This label image is missing.", "Give one for every patch.", file=missing[0])
+        truths = {}
+    singles = [patch for patch in found if patch.is_solid and len(patch.inks) < 2]
+    hints = _solid_colours(
+        plain, {patch.inks: open_micrograph(patch.file, crop, linear).typical_colour() for patch in singles}
+    )
 
     def observe(patch: Patch) -> Observation | InputError:
         progress(f"Segmenting {patch.name}")
         try:
             inks = Inks.named([plain.device.channels[ink] for ink in patch.inks]).looking_like(hints, hints["paper"])
-            results = segment_by(methods, open_micrograph(patch.file, crop), inks, space, ())
+            results = segment_by(methods, open_micrograph(patch.file, crop, linear), inks, space, ())
         except InputError as error:
             return InputError(error.problem, error.cure, file=patch.file)
         return _observation(patch, results, truths.get(patch.name), crop)
@@ -91,16 +98,12 @@ def study(
     return Study(seen, model, spectra, predictions, source, reference, chart.viewing, notes, tuple(map(str, files)))
 
 
-def _solid_colours(plain: Neugebauer, photographs: list[Patch], crop: Crop | None) -> dict[str, Array]:
+def _solid_colours(plain: Neugebauer, photographed: dict[tuple[int, ...], Array]) -> dict[str, Array]:
     """The linear RGB to expect of the substrate and of each ink: as photographed, or else as measured."""
     names = ["paper", *plain.device.channels]
     singles = plain.primaries[[0, *(1 << np.arange(len(plain.device)))]]
     rgb = lab_to_xyz(spectra_to_lab(singles, plain.wavelengths)) @ np.linalg.inv(SRGB_TO_XYZ).T
-    shot = {
-        names[patch.inks[0] + 1 if patch.inks else 0]: open_micrograph(patch.file, crop).typical_colour()
-        for patch in photographs
-        if len(patch.inks) < 2
-    }
+    shot = {names[inks[0] + 1 if inks else 0]: colour for inks, colour in photographed.items()}
     measured_paper = np.maximum(rgb[0], 1e-3)
     # A camera may be balanced on the substrate or on white, so half of the measured tint is expected.
     paper = shot.get("paper", np.sqrt(measured_paper))

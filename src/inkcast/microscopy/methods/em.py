@@ -17,6 +17,7 @@ from inkcast.microscopy.micrograph import Scorer
 from inkcast.microscopy.scene import Scene
 
 LEAST_VARIANCE = 1e-6
+SETTLED = 2e-4  # the largest change in a mean or a weight at which EM stops
 _ROW, _COLUMN = np.triu_indices(3)
 
 
@@ -54,7 +55,7 @@ def expectation_maximisation(
     pixels: Array,
     mixture: Mixture,
     rounds: int = 100,
-    tolerance: float = 2e-4,
+    tolerance: float = SETTLED,
     constrain: Callable[[Mixture], Mixture] = lambda free: free,
 ) -> Mixture:
     blocks = [monomials(pixels[:, start : start + BLOCK]) for start in range(0, pixels.shape[1], BLOCK)]

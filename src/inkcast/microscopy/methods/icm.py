@@ -7,7 +7,7 @@ from inkcast.microscopy.methods.clusters import FITTED_PIXELS, filtered
 from inkcast.microscopy.micrograph import Scorer
 from inkcast.microscopy.scene import Scene
 
-BETA, WINDOW = 0.5, 3
+BETA, WINDOW = 1.0, 3
 _ROUNDS = 5
 
 

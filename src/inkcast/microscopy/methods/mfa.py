@@ -15,7 +15,7 @@ from inkcast.microscopy.scene import Scene
 _SMALLEST = 12  # pixels in an island or a hole
 
 
-def factor_analysers(pixels: Array, first: em.Mixture, rounds: int = 100) -> em.Mixture:
+def factor_analysers(pixels: Array, first: em.Mixture, rounds: int = 100, tolerance: float = em.SETTLED) -> em.Mixture:
     """Each covariance is ΛΛᵀ + Ψ, with one factor and a diagonal Ψ that all share. Two would constrain nothing."""
     variances, axes = np.linalg.eigh(first.covariances)
     loadings = axes[..., -1] * np.sqrt(variances[:, -1:])
@@ -33,7 +33,7 @@ def factor_analysers(pixels: Array, first: em.Mixture, rounds: int = 100) -> em.
         noise = np.maximum(free.weights @ left, em.LEAST_VARIANCE)
         return replace(free, covariances=covariances())
 
-    return em.expectation_maximisation(pixels, replace(first, covariances=covariances()), rounds, constrain=constrain)
+    return em.expectation_maximisation(pixels, replace(first, covariances=covariances()), rounds, tolerance, constrain)
 
 
 def cleaned(ink: Array) -> Array:

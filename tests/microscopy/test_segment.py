@@ -1,0 +1,238 @@
+import json
+import subprocess
+import sys
+from functools import cache
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+from scipy.ndimage import gaussian_filter
+
+from inkcast.colorimetry.spaces import srgb_decode, srgb_encode
+from inkcast.errors import InputError
+from inkcast.formats.images import Picture
+from inkcast.microscopy.inks import Inks
+from inkcast.microscopy.methods import METHODS
+from inkcast.microscopy.simulation import Press
+from inkcast.workflows.segment import open_micrograph, segment, segment_by
+
+SCREEN = Press(pitch=22)
+GLAZE = Press(pitch=12, screened=False, tint=0.3, gloss=0.04, defocus=2.5, grain=0.04, photons=1200)
+
+
+@cache
+def printed(press=SCREEN, shape=(160, 200), **levels):
+    return press.print(levels, shape)
+
+
+def relit(pixels, change):
+    return np.round(255 * srgb_encode(np.clip(change(srgb_decode(pixels / 255)), 0, 1))).astype(np.uint8)
+
+
+def right(found, truth):
+    return (found.labels == truth).mean()
+
+
+@pytest.mark.parametrize(
+    ("press", "levels", "least"),
+    [
+        (SCREEN, {"K": 0.4}, 0.96),
+        (SCREEN, {"M": 0.03}, 0.99),
+        (SCREEN, {"Y": 0.75, "C": 0.2}, 0.94),
+        (SCREEN, {"M": 0.3, "Y": 1}, 0.96),
+        (SCREEN, {"C": 0.4, "M": 0.3, "Y": 0.5}, 0.91),
+        (SCREEN, {"C": 0.3, "M": 0.3, "Y": 0.3, "K": 0.15}, 0.78),
+        (GLAZE, {"blue": 0.3, "brown": 0.4}, 0.93),
+        (GLAZE, {"blue": 0.3, "pink": 0.3, "beige": 0.4}, 0.88),
+    ],
+)
+def test_the_default_follows_the_dots_within_its_stated_uncertainty(press, levels, least):
+    patch = printed(press, **levels)
+    found = segment(patch.pixels, list(levels))
+    error = np.abs(found.areas - np.bincount(patch.labels.ravel(), minlength=len(found.areas)) / patch.labels.size)
+    assert right(found, patch.labels) > least
+    assert error.sum() / 2 < 0.05
+    assert (error <= 2 * np.array(list(found.uncertainty.values())) + 0.002).all()
+
+
+@pytest.mark.parametrize("space", ["rgb", "opponent"])
+def test_every_method_names_its_clusters_and_the_default_beats_it(space):
+    patch = printed(Press(pitch=40, scatter=1, shading=0.05), C=0.35, M=0.45)
+    default, *others = segment_by(list(METHODS), open_micrograph(patch.pixels), Inks.named("C,M"), space, ())
+    assert all(0.6 < right(found, patch.labels) < right(default, patch.labels) for found in others)
+    assert len({found.labels.tobytes() for found in others}) == len(others)
+
+
+def test_absent_inks_are_not_invented():
+    patch = printed(C=0.4)
+    found = segment(patch.pixels, "CMYK")
+    assert right(found, patch.labels) > 0.96
+    assert {"No M was found.", "No Y was found.", "No K was found."} <= set(found.notes)
+
+
+def test_an_ink_under_black_is_estimated_and_said_to_be():
+    patch = printed(C=0.5, K=0.3)
+    found = segment(patch.pixels, "C,K")
+    assert found.look_alikes == [["K", "C+K"]]
+    assert found.ink_coverage["C"] == pytest.approx((patch.labels & 1).mean(), abs=0.04)
+
+
+def test_inks_are_named_by_colour_photograph_or_darkness():
+    patch = printed(Y=0.3, blue=0.3)
+    solids = {"one": printed(shape=(48, 48), Y=1).pixels, "two": printed(shape=(48, 48), blue=1).pixels}
+    assert right(segment(patch.pixels, "one=#f0e040,two=#5080c0"), patch.labels) > 0.94
+    assert right(segment(patch.pixels, "one,two", solids=solids), patch.labels) > 0.94
+    unaided = segment(patch.pixels, "one,two")
+    assert right(unaided, np.array([0, 2, 1, 3])[patch.labels]) > 0.94
+    assert "darkest to lightest" in unaided.notes[0]
+
+
+def test_a_photograph_of_the_substrate_tells_its_tint_from_a_solid():
+    patch, bare = printed(C=0.3, Y=0.04), printed(shape=(48, 48), C=0)
+    image, paper = (relit(each.pixels, lambda light: light * [1.1, 0.7, 0.25]) for each in (patch, bare))
+    assert right(segment(image, "C,Y", solids={"paper": paper}), patch.labels) > 0.94
+
+
+def test_white_ink_on_a_dark_substrate():
+    patch = printed(K=0.3)
+    assert right(segment(relit(patch.pixels, lambda light: 0.8 - light), "white"), patch.labels) > 0.95
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda light: light * [1.1, 0.8, 0.4],
+        lambda light: light * 0.1,
+        lambda light: light * np.linspace(0.3, 1, light.shape[1])[:, None],
+        lambda light: np.where(np.arange(len(light))[:, None, None] // 4 == 20, 0.003, light),
+    ],
+    ids=["warm lamp", "underexposed", "lit from one side", "a hair"],
+)
+def test_poor_photographs(change):
+    patch = printed(C=0.2, M=0.7)
+    found = segment(relit(patch.pixels, change), "C,M")
+    assert np.delete(found.labels == patch.labels, np.s_[80:84], axis=0).mean() > 0.92  # except under the hair
+
+
+def test_linear_images():
+    patch = printed(C=0.2, M=0.7)
+    linear = np.round(65535 * srgb_decode(patch.pixels / 255)).astype(np.uint16)
+    assert right(segment(linear, "C,M", linear=True), segment(patch.pixels, "C,M").labels) > 0.995
+
+
+def test_magnification_changes_nothing_but_the_dots_size():
+    patch = printed(C=0.2, M=0.3)
+    small = segment(patch.pixels, "C,M")
+    large = segment(np.asarray(Image.fromarray(patch.pixels).resize((1003, 801), Image.BICUBIC)), "C,M")
+    assert large.micrograph.binning > 1
+    assert large.areas == pytest.approx(small.areas, abs=0.01)
+    assert large.dots["C"].diameter == pytest.approx(5 * small.dots["C"].diameter, rel=0.05)
+
+
+def test_dots_are_counted_and_sized():
+    dots = segment(printed(C=0.2, M=0.9).pixels, "C,M").dots
+    assert dots["C"].count == pytest.approx(171 * 211 / 22**2, rel=0.1)  # cells that reach into the image
+    assert dots["C"].diameter == pytest.approx(2 * (22 * np.sqrt(0.2 / np.pi) + SCREEN.spread), rel=0.05)
+    assert (dots["C"].merged, dots["M"].merged) == (False, True)
+
+
+@pytest.mark.parametrize("transparent", [True, False])
+def test_a_transparent_or_black_surround_is_not_counted(transparent):
+    patch = printed(C=0.2, M=0.7)
+    inside = np.hypot(*(np.indices((160, 200)) - np.reshape([80, 100], (2, 1, 1)))) < 95
+    alpha = np.uint8(255) * inside if transparent else None
+    found = segment(Picture(np.where(inside[..., None], patch.pixels, np.uint8(255 * transparent)), alpha), "C,M")
+    assert found.areas == pytest.approx(np.bincount(patch.labels[inside]) / inside.sum(), abs=0.025)
+    assert not found.labels[~inside].any()
+    assert "not counted" in found.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda pixels: gaussian_filter(pixels, (7, 7, 0)),
+        lambda pixels: gaussian_filter(pixels, (20, 20, 0)),
+        lambda pixels: np.asarray(Image.fromarray(np.tile(pixels, (3, 3, 1))).reduce(7)),
+        lambda pixels: np.random.default_rng(0).integers(0, 256, pixels.shape, np.uint8),
+        lambda pixels: np.broadcast_to(np.linspace([255] * 3, [0, 150, 230], 200), pixels.shape).astype(np.uint8),
+        lambda pixels: printed(C=1).pixels,
+        lambda pixels: printed(C=0).pixels,
+    ],
+    ids=["blurred", "very blurred", "too small", "noise", "ramp", "solid", "bare"],
+)
+def test_an_image_without_resolved_dots_gets_no_numbers(spoil):
+    with pytest.raises(InputError, match=r"not resolved|No dots"):
+        segment(spoil(printed(C=0.3, M=0.4).pixels), "C,M")
+
+
+def test_the_command_writes_labels_that_match_its_figures(inkcast, tmp_path):
+    patch, labels, overlay = printed(C=0.3, M=0.4), tmp_path / "labels.png", tmp_path / "overlay.png"
+    # The name is misleading on purpose, and the file is 16-bit and lies on its side.
+    turned = np.rot90(patch.pixels).astype(np.uint16) * 257
+    tifffile.imwrite(tmp_path / "C90M90.tif", turned, extratags=[(274, "H", 1, 6)])
+    options = ["--inks", "M,C", "--crop", "10,20,150,120", "--labels", labels, "--overlay", overlay, "--json"]
+    coverage = json.loads(inkcast("segment", tmp_path / "C90M90.tif", *options).stdout)["coverage"]
+    with Image.open(labels) as image, Image.open(overlay) as outlined:
+        assert (image.mode, outlined.size, labels.read_bytes()[24]) == ("P", (150, 120), 8)
+        written = np.asarray(image)
+    assert list(coverage) == ["paper", "M", "C", "M+C"]
+    assert list(coverage.values()) == pytest.approx(np.bincount(written.ravel()) / written.size)
+    assert (np.array([0, 2, 1, 3])[written] == patch.labels[20:140, 10:160]).mean() > 0.93
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--inks", "C,M,Y,K,O"], "5 inks"),
+        (["--inks", "C,C"], "distinct"),
+        (["--inks", "paper"], "name primaries"),
+        (["--inks", "C=teal"], "not understood"),
+        (["--inks", "C", "--method", "magic"], "em-icm"),
+        (["--inks", "C", "--space", "lab"], "opponent"),
+        (["--inks", "C", "--crop", "1,2"], "left,top"),
+        (["--inks", "C", "--crop", "100,0,200,50"], "200 × 160"),
+        (["--inks", "C", "--crop", "0,0,8,8"], "Too little"),
+        (["--inks", "C", "--solid", "M=a.png"], "not one of the inks"),
+        (["--inks", "C", "--labels", "a.png"], "also an input"),
+    ],
+)
+def test_bad_input(inkcast, tmp_path, monkeypatch, options, message):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(printed(C=0.4).pixels).save("a.png")
+    result = inkcast("segment", "a.png", *options)
+    assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "inks", "ranges"),
+    [  # Model-labelled from the pictures: no real image has a known coverage.
+        ("card_k", "K", {"K": (0.17, 0.25)}),
+        ("card_mk_on_yellow", "M,Y,K", {"M": (0.05, 0.14), "Y": (0.75, 1), "K": (0.13, 0.22)}),
+        ("offset_magenta_on_paper", "M", {"M": (0.43, 0.52)}),
+        ("laser_composite", "CMY", {"C": (0.2, 0.32)}),
+    ],
+)
+def test_real_photographs(shared, name, inks, ranges):
+    found = segment(shared / "micrographs" / f"{name}.png", inks).ink_coverage
+    assert all(low <= found[ink] <= high for ink, (low, high) in ranges.items()), found
+
+
+def test_a_real_blurred_picture_is_refused(shared):
+    with pytest.raises(InputError, match="not resolved"):
+        segment(shared / "micrographs" / "carton_rosette_blurred.png", "CMYK")
+
+
+@pytest.mark.parametrize(("surface", "least", "most"), [("paper", 0.96, 0.015), ("tile", 0.93, 0.025)])
+def test_an_independent_simulator(independent, surface, least, most):
+    found = segment(independent / surface / "C30M30Y30.png", "CMY")
+    truth = np.asarray(Image.open(independent / surface / "truth" / "C30M30Y30.png"))
+    assert right(found, truth) > least
+    assert np.abs(found.areas - np.bincount(truth.ravel()) / truth.size).sum() / 2 < most
+
+
+@pytest.fixture(scope="module")
+def independent(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("independent")
+    subprocess.run([sys.executable, shared / "judge/micrographs.py", folder, "--size", "240", "200"], check=True)
+    return folder
