@@ -86,8 +86,7 @@ def fit_default(chart: Measurements, start: Kernel | None = None) -> CorrectedMo
 
 
 def fit_base(chart: Measurements) -> Neugebauer:
-    """A larger n and freer primaries fit a chart more closely, but leave errors that are harder to learn."""
-    return fit_neugebauer(chart.averaged()[0], largest_n=2, caution=1e4)
+    return fit_neugebauer(chart.averaged()[0], cautious=True)
 
 
 def correct(base: PrinterModel, chart: Measurements, start: Kernel | None = None) -> CorrectedModel:

@@ -10,7 +10,7 @@ import numpy as np
 
 from inkcast.arrays import Array, in_parallel
 from inkcast.device import Device
-from inkcast.models.gaussian import as_columns, as_rows, matern, matern_slope, squared_distances, tiles, whiten
+from inkcast.models.gaussian import as_columns, as_rows, matern, matern_slopes, squared_distances, tiles, whiten
 from inkcast.models.kernel import WARPS, Features, Kernel
 
 _MOST_STEPS = 10
@@ -74,8 +74,9 @@ def _tile_sums(kernel: Kernel, features: Features, targets: Array, counts: Array
     points, amplitudes, noises = kernel.points(features), kernel.amplitudes(features), kernel.noises(features) / counts
     tones, tints, traits = features.tones(), kernel.tints(features), features.traits
     squared, both = squared_distances(as_rows(points), as_columns(points)), np.outer(amplitudes, amplitudes)
-    slope = matern_slope(squared) * both
-    field, tone = matern(squared) * both, (tones @ tones.T) * (tints @ tints.T)
+    slope, smoother = (derivative * both for derivative in matern_slopes(squared, kernel.smoothness))
+    odds = kernel.smoothness * (kernel.smoothness - 1)  # the derivative of smoothness by roughness
+    field, tone = matern(squared, kernel.smoothness) * both, (tones @ tones.T) * (tints @ tints.T)
     white = whiten(field + tone + np.diag(noises))
     inverse = white.T @ white
     alpha = inverse @ targets
@@ -102,6 +103,7 @@ def _tile_sums(kernel: Kernel, features: Features, targets: Array, counts: Array
             traits[:, None, 1:] * (field @ alpha)[..., None] + times(field, traits[:, 1:]),
             2 * np.einsum("ij,ij->i", inverse, field) @ traits[:, 1:],
         ),
+        (odds * (smoother @ alpha)[..., None], [odds * np.vdot(inverse, smoother)]),
         (2 * (tone @ alpha)[..., None], [2 * np.vdot(inverse, tone)]),
         (2 * (noises[:, None] * alpha)[..., None] * traits[:, None], 2 * (inverse.diagonal() * noises) @ traits),
     ]

@@ -21,23 +21,22 @@ def squared_distances(rows: Array, columns: Array) -> Array:
     return np.abs(squared, out=squared)
 
 
-def matern(squared: Array) -> Array:
-    """The Matérn 5/2 correlation, (1 + r + r²/3) e^−r, at squared distances, which it overwrites."""
+def matern(squared: Array, smoothness: float) -> Array:
+    """The correlation at squared distances, which it overwrites: Matérn 3/2 at `smoothness` 0, and 5/2 at 1."""
     minus_r = np.sqrt(squared)
     minus_r *= -1
-    squared *= 1 / 3
+    squared *= smoothness / 3
     squared -= minus_r
     squared += 1
     squared *= np.exp(minus_r, out=minus_r)
     return squared
 
 
-def matern_slope(squared: Array) -> Array:
-    """Twice the derivative of `matern`."""
+def matern_slopes(squared: Array, smoothness: float) -> tuple[Array, Array]:
+    """The derivatives of `matern` by half the squared distance, and by its smoothness."""
     r = np.sqrt(squared)
-    slope: Array = np.exp(-r)
-    slope *= (r + 1) / -3
-    return slope
+    third = np.exp(-r) / 3
+    return third * (2 * smoothness - 3 - smoothness * r), third * squared
 
 
 def whiten(covariance: Array) -> Array:

@@ -56,7 +56,7 @@ class Features:
 
     def warps(self) -> Array:
         """(recipes, inks, warps): how far each warp moves each ink's amount."""
-        return np.asarray(self.ripples[..., :WARPS] / (np.pi * _RIPPLES[:WARPS]))
+        return np.asarray(self.ripples[..., :WARPS] / (np.pi * _RIPPLES[:WARPS] ** 1.3))
 
     def tones(self) -> Array:
         """(recipes, inks × ripples): the tone curves' basis, in which fine ripples are fainter."""
@@ -72,13 +72,14 @@ def ripples(ink: Array) -> Array:
 
 def _axes(device: Device, ink: Array, colour: Array) -> list[tuple[Array, float]]:
     """The field's axes, in groups, each with the usual logarithm of its scale."""
-    axes = [(ink - 0.5, 0.0), (colour, 0.0), (0.3 * np.exp(-10 * ink), -0.25), (0.3 * np.exp(10 * ink - 10), -0.25)]
+    axes = [(ink - 0.5, 0.0), (colour, 0.3), (0.3 * np.exp(-9 * ink), -0.25), (0.3 * np.exp(9 * ink - 9), -0.25)]
     if device.additive and len(device) == 3:
         # An RGB driver bends at the grey axis, and where two channels cross.
         ends = np.column_stack([ink.min(axis=1), ink.max(axis=1)])
-        greyness = 0.3 * np.exp(8 * (ends[:, :1] - ends[:, 1:]))
+        greyness = 0.3 * np.exp(6 * (ends[:, :1] - ends[:, 1:]))
         opposite_gaps = np.abs(np.roll(ink, 1, axis=1) - np.roll(ink, 2, axis=1))
-        axes += [(ends - 0.5, 0.0), (greyness, -0.5), (opposite_gaps, -1.0)]
+        balance = 0.5 * (ink - ink.mean(axis=1, keepdims=True)) / (1.1 - ends[:, :1])  # opens up the shadows
+        axes += [(ends - 0.5, 0.0), (greyness, -0.5), (opposite_gaps, -1.0), (balance, 0.0)]
     return axes
 
 
@@ -89,6 +90,7 @@ class Kernel:
     scales: Array  # (axes,)
     warp: Array  # (inks × warps,)
     amplitude: Array  # (traits − 1,)
+    roughness: Array  # (1,): the log odds of Matérn 3/2 against 5/2
     tone: Array  # (1,)
     noise: Array  # (traits,)
 
@@ -98,16 +100,25 @@ class Kernel:
         paper, grey = device.paper[None], np.zeros((1, 3))
         sizes, means = zip(*((axes.shape[1], mean) for axes, mean in _axes(device, paper, grey)), strict=True)
         traits = Features.of(device, paper, grey).traits.shape[1] - 1
-        warps = len(device) * WARPS
-        kernel = cls(
-            np.repeat(means, sizes), np.zeros(warps), np.zeros(traits), np.r_[-2.5], np.r_[-2.5, np.zeros(traits)]
-        )
-        deviations = np.repeat([0.5, 0.15, 0.5, 1.0, 1.5, 0.5], [sum(sizes), warps, traits, 1, 1, traits])
+        parts = [  # each one's mean, and its deviation
+            (np.repeat(means, sizes), 0.5),
+            (np.zeros(len(device) * WARPS), 0.2),
+            (np.zeros(traits), 0.5),
+            (np.array([-2.0]), 1.5),
+            (np.array([-3.0]), 1.0),
+            (np.r_[-2.5, np.zeros(traits)], np.r_[1.5, np.full(traits, 0.5)]),
+        ]
+        kernel = cls(*(mean for mean, _ in parts))
+        deviations = np.concatenate([np.broadcast_to(deviation, mean.shape) for mean, deviation in parts])
         spread = np.diag(deviations**2)
         # Scales tend to move together, and more so within a group.
         group = np.repeat(np.arange(len(sizes)), sizes)
         spread[: len(group), : len(group)] += 0.7**2 + 0.5**2 * (group[:, None] == group)
         return kernel, spread
+
+    @property
+    def smoothness(self) -> float:
+        return float(1 / (1 + np.exp(self.roughness[0])))
 
     def vector(self) -> Array:
         return np.concatenate([getattr(self, part.name) for part in fields(self)])
@@ -151,7 +162,7 @@ class Kernel:
         ours = as_rows(self.points(first)), self.amplitudes(first), first.tones(), self.tints(first)
         for start in range(0, len(first), 128):  # a few rows at a time stay in the cache
             points, amplitude, tone, tint = (part[start : start + 128] for part in ours)
-            field = matern(squared_distances(points, columns)) * amplitudes * amplitude[:, None]
+            field = matern(squared_distances(points, columns), self.smoothness) * amplitudes * amplitude[:, None]
             np.add(field, (tone @ tones) * (tint @ tints), out=covariance[start : start + 128])
         return covariance
 

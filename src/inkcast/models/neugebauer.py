@@ -97,17 +97,22 @@ class Neugebauer(PrinterModel):
 
 
 def fit_neugebauer(
-    chart: Measurements, *, n: float | None = None, dot_gain: bool = True, largest_n: float = 12.0, caution: float = 0.0
+    chart: Measurements, *, n: float | None = None, dot_gain: bool = True, cautious: bool = False
 ) -> Neugebauer:
     """Primaries, n and dot-gain curves that fit the whole chart. A given `n` is held; so are straight curves.
 
-    `caution` holds the primaries nearer to what the inks alone suggest, the more so the worse the model fits.
+    A `cautious` fit is less close, but leaves errors that are easier to learn: n is at most 2, the curves are not
+    skewed, and the worse the model suits the printer the nearer the primaries stay to what the inks alone suggest.
     """
     ink, measured = chart.device.ink(chart.values), reflectances(chart)
     some = slice(None, None, -(-len(chart) // 3000))
-    exponents = (1 / n, 1 / n) if n else (1 / largest_n, 1.0)
-    exponent, curves, misfit = _fit_shape(ink[some], _condensed(measured[some], chart.wavelengths), exponents, dot_gain)
-    roots = _fit_primaries(ink, _along(curves, ink), measured, exponent, _LEAST_PULL + caution * misfit).roots
+    exponents = (1 / n, 1 / n) if n else (1 / (2 if cautious else 12), 1.0)
+    stiffness = (3e-3, 1e3) if cautious else (1e-5, 1e-5)
+    exponent, curves, misfit = _fit_shape(
+        ink[some], _condensed(measured[some], chart.wavelengths), exponents, stiffness if dot_gain else None
+    )
+    pull = _LEAST_PULL + (3e3 * misfit if cautious else 0)
+    roots = _fit_primaries(ink, _along(curves, ink), measured, exponent, pull).roots
     primaries = np.clip(roots, (measured.min(axis=0) / 2) ** exponent, (measured.max(axis=0) * 1.2) ** exponent)
     return Neugebauer(chart.device, primaries ** (1 / exponent), chart.wavelengths, 1 / exponent, curves, chart.viewing)
 
@@ -165,15 +170,15 @@ def _fit_primaries(ink: Array, coverages: Array, measured: Array, exponent: floa
 
 
 def _fit_shape(
-    ink: Array, measured: Array, exponents: tuple[float, float], dot_gain: bool
+    ink: Array, measured: Array, exponents: tuple[float, float], bend_stiffness: tuple[float, float] | None
 ) -> tuple[float, Array, float]:
-    """1/n within `exponents`, the curves and the mean squared misfit.
+    """1/n within `exponents`, the curves (straight without a `bend_stiffness`) and the mean squared misfit.
 
     Gauss-Newton steps on 1/n and the bends, with the primaries projected out (Kaufman's variable projection).
     """
     inks, bends = ink.shape[1], _bends(ink)
     start = np.r_[np.clip(0.4, *exponents), np.zeros(bends[0].size)]
-    stiffness = np.r_[1e-3, np.full(bends[0].size, 1e-5 * len(ink))]
+    stiffness = np.r_[1e-3, np.tile(bend_stiffness or (0, 0), inks) * len(ink)]
 
     def attempt(shape: Array) -> tuple[float, Array, _Primaries]:
         coverages = ink + np.sum(bends * shape[1:].reshape(inks, -1), axis=-1)
@@ -187,7 +192,7 @@ def _fit_shape(
         hessian, gradient = _normal_equations(fitted, coverages, bends, (nudged.misfit - fitted.misfit) / 1e-4)
         hessian, gradient = hessian + np.diag(stiffness), gradient + stiffness * (shape - start)
         exponent_has_room = shape[0] > exponents[0] if gradient[0] > 0 else shape[0] < exponents[1]
-        free = np.r_[exponent_has_room, np.full(bends[0].size, dot_gain)]
+        free = np.r_[exponent_has_room, np.full(bends[0].size, bend_stiffness is not None)]
         step = np.zeros(len(shape))
         step[free] = -np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
         before = cost

@@ -26,7 +26,9 @@ class Process:
         """(recipes, outputs): all the outputs, or only the first few."""
         columns, field, tones = self._expansion
         field = np.ascontiguousarray(field[:, :outputs])
-        near = np.concatenate([matern(piece) @ field for piece in self._distances(features, columns)])
+        near = np.concatenate(
+            [matern(piece, self.kernel.smoothness) @ field for piece in self._distances(features, columns)]
+        )
         curves = np.tensordot(features.tones(), tones[..., :outputs], 1)
         along = np.einsum("rt,rto->ro", self.kernel.tints(features), curves)
         return np.asarray(near * self.kernel.amplitudes(features)[:, None] + along)
