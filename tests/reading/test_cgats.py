@@ -111,6 +111,14 @@ def test_ink_fields_in_any_order(fields, header, channels, put):
     np.testing.assert_allclose(found.values[0], amounts / 100)
 
 
+def test_the_inks_option_picks_or_names_columns(put):
+    path = put(cgats("CMYK_C CMYK_M CMYK_Y CMYK_K", "100 20 0 0", "0 50 0 0"))
+    assert read_patches(path, ReadOptions(inks="M,C")).values.tolist() == [[0.2, 1], [0.5, 0]]
+    assert read_patches(path, ReadOptions(inks="Blue,Brown,Pink,Beige")).device.channels[3] == "Beige"
+    with pytest.raises(InputError, match="the patches vary"):
+        read_patches(path, ReadOptions(inks="C,Y"))
+
+
 def test_several_tables_are_merged_or_chosen(put):
     path = put(cgats("GRAY_K LAB_L LAB_A LAB_B", "0 95 0 0") + cgats("LAB_L LAB_A LAB_B GRAY_K", "20 0 0 100"))
     assert read_measurements(path).lab[:, 0].tolist() == [95, 20]
@@ -159,6 +167,7 @@ def test_spectra_serve_any_light(files):
         (cgats("LAB_L LAB_A LAB_B"), "no rows"),
         (cgats("LAB_L LAB_A", "1 2"), "not a whole colour"),
         (cgats("CMYK_C CMYK_M CMYK_Y", "1 2 3"), "CMYK_K"),
+        (cgats("CMY_C CMY_M CMY_Y SPOT_1", "10 20 30 40"), "and SPOT_1 too"),
         (cgats("9CLR_1", "1"), "9 inks"),
         (cgats("D_RED D_GREEN", "1 2"), "no device values"),
         (cgats("nm500 nm510", "0.5 0.5"), "do not cover 420–680"),

@@ -6,7 +6,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from inkcast.device import CMYK, Device
+from inkcast.device import CMYK, RGB, Device
 from inkcast.errors import InputError
 from inkcast.formats.inks import numbered
 from inkcast.formats.options import ReadOptions
@@ -27,6 +27,7 @@ QUIRKS = {
     "a repeated header": lambda text: text.replace("\n6,", f"\n{HEADINGS}\n6,"),
     "totals and remarks": lambda text: f"{text}Mean,1,2,3,4,5,6\nRead twice\n",
     "a typographic minus": lambda text: text.replace("-", "\N{MINUS SIGN}"),
+    "headings in a comment": lambda text: "# " + text.replace(",", " "),
     "bare letters": lambda text: text.replace("*", ""),
     "capitals": lambda text: text.replace("*", "").upper(),
     "words": lambda text: text.replace(HEADINGS, "No.,Red,Green,Blue,CIE L*,CIE a*,CIE b*"),
@@ -74,6 +75,7 @@ def test_other_colour_spaces(text, put):
     [
         "Illuminant: D65\nObserver,10\nL,a,b\n50,0,0",
         "L*(D65/10),a*,b*\n50,0,0",
+        "Tiles under D65, 10° observer\nL,a,b\n50,0,0",
         "Illuminant,Observer,L,a,b\nD65,10°,50,0,0",
     ],
 )
@@ -89,9 +91,21 @@ def test_inks_of_any_name_are_told_from_other_numbers(files):
     assert "and not Gloss" in found.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("text", "device"),
+    [
+        ("R,G,B,L,a,b,C\n255,255,255,95,3,4,5", RGB),
+        ("X,Y,Blue,Pink,L,a,b\n0,0,0,0,95,0,0\n10,10,100,50,30,0,0", Device(("Blue", "Pink"))),
+        ("Red,Green,Blue,L,a,b\n0,0,0,95,0,0\n100,100,100,15,0,0", Device(("Red", "Green", "Blue"))),
+    ],
+)
+def test_columns_that_only_look_like_channels(text, device, put):
+    assert read_measurements(put(text)).device == device
+
+
 def test_a_column_that_may_be_an_ink_is_asked_about(put):
-    path = put("Blue,Hours,L,a,b\n0,0,90,0,0\n100,24,40,0,-30\n")
-    with pytest.raises(InputError, match=r"Hours may or may not be an ink.*--inks"):
+    path = put("Blue,Varnish,L,a,b\n0,0,90,0,0\n100,24,40,0,-30\n")
+    with pytest.raises(InputError, match=r"Varnish may or may not be an ink.*--inks"):
         read_measurements(path)
     assert read_measurements(path, ReadOptions(inks="blue")).values.tolist() == [[0], [1]]
 
@@ -130,6 +144,8 @@ def test_columns_that_are_not_needed_are_not_judged(put):
         ('Name,L,a,b\nx,1,2,3\n"A,50,1,2\nB,50,1,2\n', "line 3: The row cannot be split"),
         ("Iron,Pink,L,a,b\nn/a,0,9,0,0\n0,9,9,0,0\n100,0,9,0,0\n", "line 2: Iron is 'n/a'"),
         ("L,a,b,L,a,b\n1,2,3,4,5,6\n", "More than one column is called L"),
+        ("Blue,Pink\n100,0\nnan,nan\n0,0\n", "line 3: Blue is 'nan'"),
+        ("C,M,Y,R,G,B\n100,0,0,0,160,230\n", "both ink amounts and RGB"),
         ("R,G,B,L,a\n1,2,3,4,5\n", "not all of R, G and B"),
         ("255,0,0,50,60,40\n0,0,0,5,0,0\n", "no table with headings"),
     ],

@@ -37,6 +37,11 @@ def even_bands(wavelengths: Array) -> Array:
     return even if np.abs(even - wavelengths).max() < 0.7 else wavelengths
 
 
+def _darkens(values: Array, lightness: Array) -> bool:
+    total = values.sum(axis=1)
+    return bool(total.min() == 0 and lightness[total.argmin()] > lightness[total.argmax()] + 30)
+
+
 @dataclass(frozen=True)
 class ColumnReader:
     table: Table
@@ -72,6 +77,9 @@ class ColumnReader:
             return None
         device, columns = found
         raw = table.numbers(columns)
+        guessed = not (self.options.inks or expected or device_field(table.fields[columns[0]]))
+        if guessed and device.additive and (light := self._lightness()) is not None and _darkens(raw, light):
+            device = Device(tuple(table.fields[column] for column in columns))  # red, green and blue inks
         full = self.options.device_scale or table.device_scale or scales.stated_scale(table, columns)
         if not full:
             full = scales.infer_device_scale(table, device, raw, self._lightness)
@@ -79,7 +87,6 @@ class ColumnReader:
                 self.notes.append(f"Device values were read as 0–{full:g}; --device-scale sets another scale.")
         cure = "Correct it, or give the file's scale with --device-scale."
         scales.check_range(table, columns, raw, -full * 1e-4, full * (1 + 1e-4), cure)
-        guessed = not (self.options.inks or expected or device_field(table.fields[columns[0]]))
         unused = [i for i in self.layout.others if i not in columns and is_number(table.cell(0, i))]
         if guessed and not device.additive and (unused or device.space.endswith("CLR")):
             others = f", and not {', '.join(table.fields[i] for i in unused[:8])}" if unused else ""
@@ -170,6 +177,8 @@ class ColumnReader:
         }
         table = replace(table, keywords={**table.keywords, **{name.upper(): text for name, text in typed.items()}})
         headings = " ".join(table.fields[column] for column in next(iter(self.layout.triples.values())))
+        if not table.standard_viewing:  # a sheet has no keywords, so whatever its titles say counts
+            headings += " " + " ".join(f"{name} {text}" for name, text in table.keywords.items())
         illuminants = declarations.declared_illuminants(table, headings)
         observers = declarations.declared_observers(table, headings)
         if not illuminants and not observers and not table.standard_viewing and viewing != Viewing():

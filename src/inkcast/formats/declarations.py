@@ -6,21 +6,21 @@ from inkcast.formats.tables.table import Table
 
 CONDITIONS = ("M1", "M0", "M2", "M3")  # ISO 13655, in order of preference: M1 is the light that prints are judged in
 _ILLUMINANT = r"(D ?\d\d|FL? ?\d\d?|LED-?\w+|[TU]L? ?[358]\d|CWF|9300|Custom|[ABCE])"
-_DEGREES = r"(?<![\d.])(2|10)(?:[.,]0+)? ?(?:°|º|\ufffd|-?deg)"
+_DEGREES = r"(?<![\d.])(2|10)(?:[.,]0+)?[ _]?(?:[°º\ufffd](?! ?C)|-?(?i:deg))"
 
 
 def declared_illuminants(table: Table, headings: str) -> set[str]:
     """MEASUREMENT_SOURCE "A" and FILTER "D65" describe the instrument's lamp, not the Lab, and are passed over."""
-    found = re.findall(rf"(?im)^\W*(?:CIE )?{_ILLUMINANT}\b", _values(table, r"ILLUMINANT\w*|ILLUMINATION_NAME"))
+    found = re.findall(rf"(?im)^\W{0, 3}(?:CIE )?{_ILLUMINANT}\b", _values(table, r"ILLUMINANT\w*|ILLUMINATION_NAME"))
     found += re.findall(rf"(?i)\bILLUMINANT[\s,;:=_]+{_ILLUMINANT}\b", _header(table))
-    found += re.findall(r"(?i)(?<![a-z\d])(D[5-7]\d|F\d\d?|(?<=\()[AC](?=[)/]))(?!\d)", headings)
+    found += re.findall(r"(?i)(?<![a-z\d])(D[5-7][05]|(?<=\()(?:[AC]|F\d\d?)(?=[)/]))(?!\d)", headings)
     found = found or re.findall(rf"(?i)\bILLUMINATION ?= ?{_ILLUMINANT}\b", _header(table))
     found = found or re.findall(r"(?i)\b(D[5-7]\d)\W{1,3}(?:2|10)(?!\d)", _header(table))
     return {re.sub(r"^FL", "F", name.upper().replace(" ", "")) for name in found}
 
 
 def declared_observers(table: Table, headings: str) -> set[int]:
-    found = re.findall(r"(?m)^\D*(2|10)(?!\d)", _values(table, r"OBSERVER(_ANGLE)?"))
+    found = re.findall(r"(?m)^\D{0,20}(2|10)(?!\d)", _values(table, r"OBSERVER(_ANGLE)?"))
     found += re.findall(r"(?i)OBSERVER_? ?(?:ANGLE)?[\s,;:=_]+(2|10)(?!\d)", _header(table))
     found += re.findall(_DEGREES, headings)
     found += re.findall(r"(?i)(?<![a-z\d])D[5-7]\d[ /,_]{1,3}(2|10)(?![\d.]\d|\d)", f"{headings}\n{_header(table)}")

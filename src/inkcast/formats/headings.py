@@ -21,7 +21,7 @@ LABELS = {
 _TRIPLES = {
     "lab": ("LAB_L LAB_A LAB_B", "L* a* b*", "CIEL CIEa CIEb", "CIEL* CIEa* CIEb*", "Lstar astar bstar", "L a b"),
     "xyz": ("XYZ_X XYZ_Y XYZ_Z", "CIEX CIEY CIEZ", "X Y Z"),
-    "lch": ("LAB_L LAB_C LAB_H", "LCH_L LCH_C LCH_H", "L* C* h", "L* C* h*", "L C h"),
+    "lch": ("LAB_L LAB_C LAB_H", "LCH_L LCH_C LCH_H", "L* C* h", "L* C* h*", "L* C*ab hab", "L C h"),
     "xyy": ("XYY_X XYY_Y XYY_CAPY",),
 }
 _BAND = re.compile(r"(?:spectralnm|spectralpct|spectraldec|spectral|spectrum|spec|reflectance|refl|nm|wl|r|λ)?"
@@ -39,7 +39,8 @@ _DEVICE_FIELD = re.compile(r"(?i)(?:(\d+)CLR|PC(\d+)|MCH(\d+))_(\d+)|([CMYKORGBV
 def key(heading: str) -> str:
     """A heading without its case, unit and punctuation: `Lab_L (D50)` is `labl`."""
     plain = _BRACKETED.sub("", unicodedata.normalize("NFKC", heading[:200])).casefold().replace(",", ".")
-    return re.sub(r"[^\w*#.]|_|(?<!\d)\.|\.(?!\d)", "", plain)
+    plain = re.sub(r"[^\w*.]|_|(?<!\d)\.|\.(?!\d)", "", plain) or "#" * ("#" in plain)
+    return re.sub(r"(?<=.)(values?|d[5-7][05](2|10)?)$", "", plain)
 
 
 def unit(heading: str) -> float | None:
@@ -104,10 +105,11 @@ class Layout:
             raise InputError("Two columns have the same wavelength.", "Keep one spectrum in each row.")
         pairs = [i for i in range(1, len(keys)) if keys[i - 1] == "spectralnm" and keys[i].startswith("spectral")]
         taken = {*labels.values(), *dict(bands).values(), *pairs, *(i - 1 for i in pairs)}.union(*triples.values())
-        if "lab" in triples:  # chroma after L*a*b* is no cyan, and the x, y of a chromaticity no yellow
-            taken |= {i for i, name in enumerate(keys) if name == "c*"}
-        taken |= {i for i in range(len(keys)) if keys[i : i + 2] == ["c", "h"]}
-        taken |= {i for i in range(1, len(keys)) if headings[i - 1 : i + 1] == ("x", "y")}
+        # Chroma is no cyan, and the y of a position or a chromaticity no yellow.
+        taken |= {i for i in range(1, len(keys)) if keys[i - 1 : i + 1] == ["x", "y"]}
+        taken |= {
+            i for i in range(1, len(keys)) if keys[i] == "c" and i - 1 in triples.get("lab", ()) and "m" not in keys[i:]
+        }
         return cls(labels, triples, dict(bands), pairs, [i for i, name in enumerate(keys) if name and i not in taken])
 
 

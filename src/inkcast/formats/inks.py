@@ -13,7 +13,7 @@ GREY_LEVEL = Device(("W",), additive=True)
 _LETTERS = {"cyan": "c", "magenta": "m", "yellow": "y", "black": "k", "key": "k", "red": "r", "green": "g", "blue": "b"}
 _LETTERS |= {"orange": "o", "violet": "v"}
 _BOOKKEEPING = re.compile(
-    r"(row|col|column|page|sheet|strip|count|repeat|time|date|unnamed|[xyz]|hue|chroma|tac|tic)\d*"
+    r"(row|col|column|page|sheet|strip|count|repeat|time|minutes|hours|days|date|unnamed|[xyz]|hue|chroma|tac|tic)\d*"
     r"|(d|δ|delta)[elabch][\d*]*(ab|cmc)?|.*(density|error|uncertainty|gamut|total|std|srgb).*|d(red|green|blue|vis)"
 )
 
@@ -50,12 +50,13 @@ def find_inks(
     if asked and (columns := _called(table, free, asked)):
         return asked, columns
     if found := _standard(table, free, asked or expected):
-        if asked and (len(asked), asked.additive) != (len(found[0]), found[0].additive):
-            raise table.error(f"--inks names {inks}, but the file holds {found[0].space}.", "Name each of its inks.")
-        keeps_names = not asked or (
-            len(asked) > 1 and found[0] != numbered(len(asked)) and channel_order(found[0], asked)
-        )
-        return found if keeps_names or not asked else (asked, found[1])
+        if asked:
+            return _as_asked(table, *found, asked)
+        extra = [table.fields[i] for i in free if names_an_ink(table.fields[i]) and is_number(table.cell(0, i))]
+        if extra and not (expected or found[0].additive or _called(table, free, RGB)):
+            problem = f"It has {found[0].space} columns, and {extra[0]} too."
+            raise table.error(problem, "Name all the ink columns with --inks.")
+        return found
     if asked:
         raise table.error(f"Not all of {inks} are columns.", f"The columns are {listed(table)}.")
     columns = _called(table, free, expected) if expected else None
@@ -67,6 +68,21 @@ def find_inks(
 def listed(table: Table) -> str:
     names = [name[:30] for name in table.fields if name]
     return ", ".join(names[:12]) + (" …" if names[12:] else "")
+
+
+def _as_asked(table: Table, found: Device, columns: list[int], asked: Device) -> tuple[Device, list[int]]:
+    """Names pick among CGATS columns that have names, and otherwise name them in order."""
+    by_name = dict(zip(map(_ink_key, found.channels), columns, strict=True))
+    picked = [by_name.get(_ink_key(name), -1) for name in asked.channels]
+    if asked.additive == found.additive:
+        if -1 not in picked and len(set(picked)) == len(picked):
+            unused = [column for column in columns if column not in picked]
+            if not unused or not np.ptp(table.numbers(unused), axis=0).any():
+                return asked, picked
+        elif len(asked) == len(found):
+            return asked, columns
+    problem = f"--inks names {', '.join(asked.channels)}, but the patches vary {', '.join(found.channels)}."
+    raise table.error(problem, "Name each of those inks.")
 
 
 def _ink_key(name: str) -> str:
@@ -144,13 +160,16 @@ def _typed(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
         verdicts = {column: _acts_as_ink(table, column) for column in strangers}
         columns = sorted(columns + [column for column in strangers if verdicts[column]])
         if columns and (doubtful := [table.fields[column] for column in strangers if verdicts[column] is None]):
-            raise table.error(f"The column {doubtful[0]} may or may not be an ink.", "Name the inks with --inks.")
+            problem = f"It has no device values under CGATS names, and {doubtful[0]} may or may not be an ink."
+            raise table.error(problem, "Name the ink columns with --inks.")
     if not columns:
         return None
     names = [re.sub(r"\s*([(\[][^()\[\]]*(%|\b0\W+\d+)[)\]]|%)$|^\ufffd+", "", table.fields[i]) for i in columns]
     for device in (RGB, CMY, CMYK, Device(("K",))):
         if len(device) == len(columns) and (ordered := _called(table, columns, device)):
             return device, ordered
+    if (screen := _called(table, columns, RGB)) and table.numbers(screen).max() > 100:
+        raise table.error("It has both ink amounts and RGB.", "Name the columns that the printer was sent with --inks.")
     if len(names) == 2 and set(names) < set(RGB.channels):
         raise table.error(f"It has {' and '.join(names)}, but not all of R, G and B.", "Add the missing column.")
     if len(names) == 1 and key(names[0]) in ("gray", "grey") and table.numbers(columns).max() > 100:

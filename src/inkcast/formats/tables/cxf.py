@@ -3,10 +3,12 @@
 An object holds device values, colours or both. Objects of one kind and one measurement condition make a table.
 """
 
+import gc
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
@@ -55,7 +57,20 @@ class _Object:
     colours: list[_Colour]
 
 
-def tables(source: Source) -> Iterator[Table]:
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """Parsing makes millions of objects and no cycles; searching them for cycles would double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_no_cycle_collection()
+def tables(source: Source) -> list[Table]:
     objects, specifications = _parse(source)
     has_readings = any("Measurement" in one.kind for one in objects)
     groups: dict[tuple[tuple[str, ...], str, str, _Specification], list[Row]] = {}
@@ -67,8 +82,7 @@ def tables(source: Source) -> Iterator[Table]:
                 rows.append((0, [*one.labels, *one.values, *cells]))
     if not groups:
         raise InputError("It has no patches with device values, spectra or Lab.", "Export it again.", file=source.name)
-    for (inks, full, kind, specification), rows in groups.items():
-        yield _table(source, inks, _number(source, full, "MaxRange"), kind, specification, rows)
+    return [_table(source, *group, rows) for group, rows in groups.items()]
 
 
 def _best(
@@ -91,7 +105,7 @@ def _best(
 
 
 def _table(
-    source: Source, inks: tuple[str, ...], full: float, kind: str, stated: _Specification, rows: list[Row]
+    source: Source, inks: tuple[str, ...], full: str, kind: str, stated: _Specification, rows: list[Row]
 ) -> Table:
     keywords = {"MEASUREMENT_CONDITION": stated.condition, "ILLUMINANT": stated.illuminant, "OBSERVER": stated.observer}
     fields = ["SAMPLE_ID", "SAMPLE_NAME", "SAMPLE_LOC"]
@@ -111,7 +125,7 @@ def _table(
     fields += _COLOURS.get(kind, {}).values()
     table = Table.of(source.name, fields, rows, keywords)
     white = 1 if kind == "ReflectanceSpectrum" else 100
-    return replace(table, device_scale=full, colour_scale=white, standard_viewing=True)
+    return replace(table, device_scale=_number(source, full, "MaxRange"), colour_scale=white, standard_viewing=True)
 
 
 def _number(source: Source, text: str, name: str) -> float:

@@ -49,7 +49,10 @@ def find_table(file: str, rows: Iterable[Row]) -> Table:
         return Table(file, (), [], [])
     keywords = dict(_keyword(cells) for _, cells in top[:at])
     headings = top[at][1]
-    if at + 1 < len(top) and all(map(_UNIT.fullmatch, units := top[at + 1][1])):
+    units = top[at + 1][1] if at + 1 < len(top) else headings
+    if headings[0] == "#" and len(units) == len(headings) - 1:  # headings in a comment, as NumPy writes them
+        headings = headings[1:]
+    if units is not headings and all(map(_UNIT.fullmatch, units)) and not all(map(str.isalpha, units)):
         pairs = zip_longest(headings, units, fillvalue="")
         headings = [f"{name} ({below.strip(' ()[]')})" if unit(below) else name for name, below in pairs]
         at += 1
@@ -67,7 +70,7 @@ def _keyword(cells: list[str]) -> tuple[str, str]:
     """`Illuminant: D65` above the table means what it would in CGATS."""
     filled = [cell for cell in cells if cell.strip()]
     name, *values = re.split("[:=]", filled[0], maxsplit=1) + filled[1:]
-    return "_".join(re.findall(r"\w+", name.upper())), " ".join(values).strip()
+    return "_".join(re.findall(r"[\w°]+", name.upper())), " ".join(values).strip()
 
 
 def _patches(rows: Iterable[Row], headings: list[str], skipped: list[int]) -> Iterator[Row]:
@@ -76,7 +79,7 @@ def _patches(rows: Iterable[Row], headings: list[str], skipped: list[int]) -> It
         if not first[0].isdigit():
             if cells == headings:
                 continue
-            remark = len(headings) > 1 and not any(map(is_number, cells)) and sum(map(bool, cells)) <= 2
+            remark = not any(map(is_number, cells)) and sum(map(bool, cells)) <= min(2, len(headings) / 2)
             if remark or _SUMMARY.fullmatch(first) or (first[0] == "#" and len(cells) < len(headings)):
                 skipped.append(line)
                 continue

@@ -20,7 +20,6 @@ _ROW = re.compile(rb"""r=["'][A-Za-z]+(\d{3,})["']""" + _FILLED)
 
 def tables(source: Source) -> Iterator[Table]:
     for sheet in _sheets(source):
-        source.check_rows(sheet.height, allowance=100)
         yield replace(find_table(source.name, _rows(sheet)), title=sheet.name)
 
 
@@ -30,7 +29,7 @@ def _sheets(source: Source) -> Iterator[CalamineSheet]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
         for sheet in workbook.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-                yield workbook.get_sheet_by_name(sheet.name)
+                yield workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
     except (InputError, KeyboardInterrupt, GeneratorExit):
         raise
     except BaseException as error:  # zipfile raises a dozen kinds, and a panic in calamine's Rust is no Exception
@@ -47,6 +46,7 @@ def _check_archive(source: Source) -> None:
         for member in archive.infolist():
             with archive.open(member) as part:
                 xml = part.read(member.file_size + 1) if member.filename.endswith(".xml") else b""
+            source.check_rows(xml.count(b"</row>"), allowance=5000)
             letters = max(set(_COLUMN.findall(xml)), key=lambda one: (len(one), one), default=b"A")[:8].upper()
             columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
             if columns * max(map(int, set(_ROW.findall(xml))), default=100) > MAX_CELLS:
