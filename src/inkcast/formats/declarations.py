@@ -11,7 +11,7 @@ _DEGREES = r"(?<![\d.])(2|10)(?:[.,]0+)?[ _]?(?:[°º\ufffd](?! ?C)|-?(?i:deg))"
 
 def declared_illuminants(table: Table, headings: str) -> set[str]:
     """MEASUREMENT_SOURCE "A" and FILTER "D65" describe the instrument's lamp, not the Lab, and are passed over."""
-    found = re.findall(rf"(?im)^\W{0, 3}(?:CIE )?{_ILLUMINANT}\b", _values(table, r"ILLUMINANT\w*|ILLUMINATION_NAME"))
+    found = re.findall(rf"(?im)^\W{{0,3}}(?:CIE )?{_ILLUMINANT}\b", _values(table, r"ILLUMINANT\w*|ILLUMINATION_NAME"))
     found += re.findall(rf"(?i)\bILLUMINANT[\s,;:=_]+{_ILLUMINANT}\b", _header(table))
     found += re.findall(r"(?i)(?<![a-z\d])(D[5-7][05]|(?<=\()(?:[AC]|F\d\d?)(?=[)/]))(?!\d)", headings)
     found = found or re.findall(rf"(?i)\bILLUMINATION ?= ?{_ILLUMINANT}\b", _header(table))
