@@ -103,8 +103,8 @@ def lab_to_hue_linear(lab: Array) -> Array:
 
 
 def hue_linear_to_lab(colours: Array) -> Array:
-    cones = _expand(np.add(colours, [16, 0, 0]) @ np.linalg.inv(_HUE_LINEAR).T)
-    return xyz_to_lab(cones @ np.linalg.inv(_CONES).T)
+    cones = _expand((colours + _like(np.array([16, 0, 0]), colours)) @ _like(np.linalg.inv(_HUE_LINEAR).T, colours))
+    return xyz_to_lab(cones @ _like(np.linalg.inv(_CONES).T, colours))
 
 
 def move_black(lab: Array, old: float, new: float) -> Array:

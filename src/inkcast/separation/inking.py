@@ -34,11 +34,14 @@ class Inking:
         return ink
 
     def recipes(self, count: int) -> Array:
-        """Seeded amounts of ink that span the gamut. Many have an ink at none or full, as its surface does."""
-        inks, random = len(self.limits), np.random.default_rng(0)
-        amounts = 1.4 * random.random((inks, count), np.float32) - 0.25
-        # Three inks and black reach any colour; more at once only make mud.
-        amounts *= random.random((inks, count), np.float32) < 3.6 / inks
+        """Amounts of ink spread evenly over the gamut. Many have an ink at none or full, as its surface does."""
+        inks, ratio = len(self.limits), 2.0
+        for _ in range(30):  # the golden ratio of this many dimensions, for Roberts's low-discrepancy sequence
+            ratio = (1 + ratio) ** (1 / (inks + 1))
+        spread = 0.5 + np.arange(count) * ratio ** -np.arange(1.0, inks + 1)[:, None]
+        spread = (spread - np.floor(spread)).astype(np.float32)
+        # Three inks and black reach any colour, and more at once only make mud: most others are left at none.
+        amounts = 1.15 - 1.4 * spread * max(1, inks / 3.6)
         return self.within(amounts[self.roles.rank].T * self.limits.astype(np.float32))
 
 

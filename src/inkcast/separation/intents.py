@@ -1,97 +1,120 @@
-"""The perceptual and saturation intents: a source gamut fitted into the printer's, at constant hue."""
+"""The perceptual and saturation intents: a source gamut fitted into the printer's, in the hue-linear space."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from inkcast.arrays import Array, in_parallel, length
-from inkcast.colorimetry import hue_linear_to_lab, lab_to_hue_linear, move_black
+from inkcast.arrays import Array, length
+from inkcast.colorimetry import hue_linear_to_lab, lab_to_hue_linear, move_black, srgb_to_lab
 from inkcast.lookup import Curves, Table, corners, lattice
+from inkcast.separation.black import black_point, without_reversal
 from inkcast.separation.gamut import Gamut
 from inkcast.separation.numerical import NumericalInverse
 from inkcast.separation.plates import as_plates, blur
+from inkcast.separation.tuning import limited
 
 _NODES = 31
-_SHAPE = (_NODES,) * 3
+_SHAPE, _GREY = (_NODES,) * 3, _NODES // 2
+_MOST_TURN = np.radians(15)
 
 
-@dataclass(frozen=True)
-class Style:
-    chroma_gain: float
-    give: float  # the share of the printer's gamut that may be squeezed to make room for what lies outside
+@dataclass(frozen=True, eq=False)
+class GamutMapping:
+    """Plates for every node of one lattice, read from the colorimetric table at each node's mapped colour."""
 
+    inverse: NumericalInverse
+    colorimetric: Table  # relative Lab to amounts of ink
+    curves: Curves
+    colours: Array  # each node's hue-linear colour, with its black at the printer's
+    source: Gamut  # in the same terms
+    colourful: Array  # 0 on the grey axis, which no smoothing may move, and 1 from a chroma of 25
+    beyond: Array  # as `colourful`, but 0 at every node that a source colour or a printable one depends on
+    near_black: Array  # 1 at black, fading to 0
+    black_recipe: Array
 
-PERCEPTUAL, SATURATION = Style(1.0, 0.4), Style(1.15, 0.12)
+    @classmethod
+    def of(cls, inverse: NumericalInverse, colorimetric: Table, source: Array, source_black: float) -> "GamutMapping":
+        """`source` is Lab on the source gamut's surface, with black at 0; the tables take it at L* `source_black`."""
+        side = np.sinh(np.linspace(0, 1.3, _GREY + 1)) / np.sinh(1.3)  # nodes crowd a little towards grey
+        opponent = np.r_[-128 * side[:0:-1], 127 * side]
+        curves = Curves.through([np.linspace(source_black, 100, _NODES), opponent, opponent])
+        lab = move_black(lattice(curves.nodes(_SHAPE)), source_black, 0).astype(np.float32)
+        black, recipe = black_point(inverse, colorimetric)
+        colours, surface = (_with_black(lab_to_hue_linear(inverse.real.drawn_in(one)), black) for one in (lab, source))
 
+        colourful = np.minimum(length(lab[..., 1:]) / 25, 1)
+        beyond = colourful * (inverse.real.reach(lab) > 1)
+        real_source = move_black(source[inverse.real.reach(source) < 1.3], 0, source_black)
+        beyond.flat[corners(_SHAPE, curves(real_source))[0]] = 0
+        near_black = np.exp(-(length(lab / np.array([6, 12, 12], np.float32)) ** 2))
+        gamut = Gamut.of(surface, (black + 100) / 2)
+        return cls(inverse, colorimetric, curves, colours, gamut, colourful, beyond, near_black, recipe)
 
-def mapped_plates(
-    inverse: NumericalInverse, colorimetric: Table, source: Array, source_black: float
-) -> tuple[Curves, list[Array]]:
-    """The perceptual and the saturation plates, for colours that arrive with their black at L* `source_black`.
+    def perceptual(self) -> Array:
+        """Every hue is kept, and colours well inside the printer's gamut are left alone."""
+        mapped = self._compressed(self.colours, chroma_gain=1)
+        hue = asked = _hue(mapped)
+        plates = self._smooth_plates(mapped)
+        for _ in range(2):  # clipping and smoothing turn hues a little, so ask for them turned the other way
+            printed = _hue(lab_to_hue_linear(self.inverse.printed(np.moveaxis(plates, 0, -1).clip(0, 1))))
+            asked = asked + 1.1 * self.colourful * _turn(printed, hue).clip(-0.3, 0.3)
+            plates = self._smooth_plates(_with_hue(mapped, asked))
+        return self._finished(plates)
 
-    `colorimetric` gives amounts of ink; `source` is Lab on the surface of the source gamut, with black at 0.
-    """
-    # Nodes crowd a little towards grey.
-    side = np.sinh(np.linspace(0, 1.3, _NODES // 2 + 1)) / np.sinh(1.3)
-    opponent = np.r_[-128 * side[:0:-1], 127 * side]
-    curves = Curves.through([np.linspace(source_black, 100, _NODES), opponent, opponent])
-    lab = move_black(lattice(curves.nodes(_SHAPE)), source_black, 0).astype(np.float32)
-    black, black_recipe = _black_point(inverse, colorimetric)
+    def saturation(self) -> Array:
+        """sRGB's primaries and secondaries turn towards the printer's, and its surface goes out to the printer's."""
+        printable = lab_to_hue_linear(self.inverse.samples)
+        vivid = _hue(lab_to_hue_linear(srgb_to_lab(lattice([np.arange(2.0)] * 3).reshape(-1, 3)[1:-1])))
+        furthest = printable[np.argmax(printable[:, 1:] @ [np.cos(vivid), np.sin(vivid)], axis=0)]
+        turns, hue = _turn(vivid, _hue(furthest)).clip(-_MOST_TURN, _MOST_TURN), _hue(self.colours)
+        turned = _with_hue(self.colours, hue + np.interp(hue, vivid, turns, period=2 * np.pi).astype(np.float32))
+        return self._finished(self._smooth_plates(self._compressed(turned, chroma_gain=1.5)))
 
-    def toned(colours: Array) -> Array:
-        return _with_black(lab_to_hue_linear(inverse.real.drawn_in(colours)), black)
+    def _compressed(self, colours: Array, chroma_gain: float) -> Array:
+        """The source's surface moves to the nearest printable colours, and draws what lies within part of the way."""
+        reach = self.source.reach(colours)
+        edge = self.source.scaled(colours, 1 / reach)
+        wanted = hue_linear_to_lab(edge * np.array([1, chroma_gain, chroma_gain], np.float32))
+        nearest = lab_to_hue_linear(self.inverse.printed(self.colorimetric(wanted).clip(0, 1)))
+        ray = length(edge - self.source.centre)
+        shift = (_with_hue(nearest, _hue(edge)) - edge) * np.minimum(length(edge[..., 1:]) / (0.3 * ray), 1)[..., None]
+        # The squeeze is spread over three times its own depth, and is never so steep that two colours meet.
+        share = length(shift) / ray + 1e-6
+        depth = np.minimum(3 * share, 1)
+        weight = np.clip(1 + (reach - 1) / depth, 0, 1) ** np.clip(0.7 * depth / share, 1, 2)
+        return np.asarray(colours + shift * (weight + 2 * np.maximum(reach - 1, 0))[..., None])
 
-    centre = black + 0.4 * (100 - black)
-    printer, original = Gamut.of(inverse.surface(), centre), Gamut.of(toned(source), centre)
-    colours = toned(lab)
-    colourful = np.minimum(length(lab[..., 1:]) / 25, 1)  # greys stay exactly where they are put
-    beyond = colourful * (inverse.real.reach(lab) > 1)
-    beyond.flat[corners(_SHAPE, curves(move_black(source[inverse.real.reach(source) < 1.2], 0, source_black)))[0]] = 0
-    near_black = np.exp(-((length(lab * [1, 0.5, 0.5]) / 6) ** 2)).astype(np.float32)
+    def _smooth_plates(self, colours: Array) -> Array:
+        plates = as_plates(self.colorimetric(hue_linear_to_lab(colours)), _SHAPE)
+        for _ in range(3):
+            plates += self.colourful * (blur(plates) - plates)
+        return plates
 
-    def render(style: Style) -> Array:
-        mapped = _compressed(colours * [1, style.chroma_gain, style.chroma_gain], original, printer, style.give)
-        plates = as_plates(colorimetric(hue_linear_to_lab(mapped)), _SHAPE)
-        for _ in range(2):
-            plates += colourful * (blur(plates) - plates)
-        for _ in range(24):
-            plates += beyond * (blur(plates, hold_edges=False) - plates)
-        return np.asarray(plates + near_black * (black_recipe[:, None, None, None] - plates))
-
-    return curves, in_parallel(render, (PERCEPTUAL, SATURATION))
-
-
-def _black_point(inverse: NumericalInverse, colorimetric: Table) -> tuple[float, Array]:
-    """The L* down to which the table's greys usefully darken, and the recipe of a deeper black close to that one."""
-    asked = np.linspace(95, 0, 381)
-    recipes = colorimetric(asked[:, None] * [1, 0, 0]).clip(0, 1)
-    printed = inverse.printed(recipes)
-    darkening = np.minimum.accumulate(np.r_[True, (np.diff(printed[:, 0]) < 0) | (printed[1:, 0] < asked[1:] + 1)])
-    best = np.argmin((printed[:, 0] + 0.25 * length(printed[:, 1:]) - 0.1 * asked)[darkening])
-    if inverse.device.additive:  # a driver gives its deepest black, often black ink alone, only at its very end
-        return asked[best], inverse.inking.limits.astype(np.float32)
-    solver, start = inverse.solver, recipes[best : best + 1]
-    deeper = start
-    for _ in range(4):
-        deeper = solver.step(deeper, solver.colour(start) - [10, 0, 0], start, np.array(100))
-    return asked[best], deeper[0] if solver.colour(deeper)[0, 0] < solver.colour(start)[0, 0] else start[0]
+    def _finished(self, plates: Array) -> Array:
+        for _ in range(28):  # colours wider than the source get a smooth continuation of its surface
+            plates += self.beyond * (blur(plates, hold_edges=False) - plates)
+        shortfall = self.black_recipe - plates[:, 0, _GREY, _GREY].clip(0, 1)
+        plates = limited(plates + self.near_black * shortfall[:, None, None, None], self.inverse.inking)
+        plates[:, :, _GREY, _GREY] = without_reversal(self.inverse, plates[:, :, _GREY, _GREY].T).T
+        return plates
 
 
 def _with_black(colours: Array, black: float) -> Array:
-    """Black point compensation of lightness alone; on XYZ it would also turn the blues. Shadows give up some chroma."""
+    """Black point compensation of lightness alone; on XYZ it would turn the blues. Shadows give up some chroma."""
     lightness = move_black(colours * [1, 0, 0], 0, black)[..., :1]
-    kept = np.clip((lightness - black + 1e-3) / (np.abs(colours[..., :1]) + 1e-3), 0, 1) ** 0.35
-    return np.concatenate([lightness, kept * colours[..., 1:]], axis=-1)
+    kept = np.clip((lightness - black + 1e-3) / (np.abs(colours[..., :1]) + 1e-3), 0, 1) ** 0.45
+    return np.concatenate([lightness, kept * colours[..., 1:]], axis=-1, dtype=np.float32)
 
 
-def _compressed(colours: Array, original: Gamut, printer: Gamut, give: float) -> Array:
-    """Along rays from the centre: unchanged up to a knee, then bent so that one surface lands on the other."""
-    reach = printer.reach(colours)
-    offsets = colours - printer.centre
-    # Some room is kept for colours wider than the source, except along the grey axis.
-    room = 1.0001 + 0.3 * length(offsets[..., 1:]) / (length(offsets) + 1e-6)
-    top = np.maximum(reach / original.reach(colours), room)
-    knee = 1 - give * np.sqrt(1 - 1 / top)
-    excess = np.maximum(reach - knee, 0)
-    bent = reach - excess + excess / (1 + excess * (1 / (1 - knee) - 1 / (top - knee)))
-    return printer.scaled(colours, bent / reach)
+def _hue(colours: Array) -> Array:
+    return np.asarray(np.arctan2(colours[..., 2], colours[..., 1]))
+
+
+def _with_hue(colours: Array, hue: Array) -> Array:
+    chroma = length(colours[..., 1:])
+    return np.stack([colours[..., 0], chroma * np.cos(hue), chroma * np.sin(hue)], axis=-1)
+
+
+def _turn(start: Array, end: Array) -> Array:
+    """The shorter way round from one hue to another."""
+    return np.asarray(end - start - 2 * np.pi * np.round((end - start) / (2 * np.pi)))

@@ -14,7 +14,7 @@ from inkcast.separation.forward import tabulate
 from inkcast.separation.gamut import Gamut, real_colours
 from inkcast.separation.inking import Inking
 from inkcast.separation.plan import lab_axes, plan
-from inkcast.separation.plates import as_recipes, as_table
+from inkcast.separation.plates import as_table
 from inkcast.separation.solver import Solver
 
 _SAMPLES = 40_000
@@ -62,10 +62,6 @@ class NumericalInverse:
     def printed(self, ink: Array) -> Array:
         """The relative Lab that the table gives amounts of ink."""
         return self.forward(self.device.ink(ink))
-
-    def surface(self) -> Array:
-        """Hue-linear colours that fill the gamut and crowd its surface."""
-        return lab_to_hue_linear(np.concatenate([self.samples, self.printed(as_recipes(self.plates))]))
 
     def device_values(self, lab: Array) -> Array:
         relative = to_relative(lab.reshape(-1, 3), self.paper).astype(np.float32)

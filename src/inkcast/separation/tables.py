@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from inkcast.arrays import Array, length
+from inkcast.arrays import Array, in_parallel, length
 from inkcast.colorimetry import lab_to_hue_linear, move_black, srgb_to_lab, to_absolute
 from inkcast.device import Device
 from inkcast.formats.icc import PERCEPTUAL_BLACK, OutputTables
 from inkcast.lookup import Curves, Table
 from inkcast.separation.gamut import cube_surface
-from inkcast.separation.intents import mapped_plates
+from inkcast.separation.intents import GamutMapping
 from inkcast.separation.numerical import NumericalInverse
 from inkcast.separation.plates import as_plates, as_recipes, as_table
 from inkcast.separation.protocol import Inverse
@@ -26,8 +26,9 @@ def output_tables(
     device, forward = inverse.device, inverse.forward
     colorimetric = _ink_table(inverse.curves, _colorimetric_plates(inverse, learnt))
     source = srgb_to_lab(cube_surface()) if source is None else move_black(source, source[:, 0].min(), 0)
-    curves, mapped = mapped_plates(inverse, colorimetric, source, PERCEPTUAL_BLACK if version == 4 else 0)
-    perceptual, saturation = (_ink_table(curves, plates) for plates in mapped)
+    mapping = GamutMapping.of(inverse, colorimetric, source, PERCEPTUAL_BLACK if version == 4 else 0)
+    intents = [mapping.perceptual, mapping.saturation]
+    perceptual, saturation = in_parallel(lambda plates: _ink_table(mapping.curves, plates()), intents)
     rendered = forward
     if version == 4:  # its perceptual colours have a fixed black
         black = float(inverse.printed(perceptual(np.zeros(3)).clip(0, 1))[0])
@@ -39,9 +40,11 @@ def output_tables(
 def _colorimetric_plates(inverse: NumericalInverse, learnt: Inverse | None) -> Array:
     plates, target = inverse.plates, lab_to_hue_linear(inverse.samples)
     if learnt is None:
+        # Damped, so that ink is not moved far for a small gain in colour. An RGB channel moves the colour further.
+        damping = np.array(500 if inverse.device.additive else 30)
 
         def better(ink: Array) -> Array:
-            return inverse.solver.step(ink, target, ink, np.array(30), lab_to_hue_linear(inverse.printed(ink)))
+            return inverse.solver.step(ink, target, ink, damping, lab_to_hue_linear(inverse.printed(ink)))
 
         return tune(plates, inverse.curves, inverse.inking, inverse.samples, better)
 

@@ -10,9 +10,10 @@ from inkcast.lookup import Curves, corners
 from inkcast.separation.inking import Inking
 from inkcast.separation.plates import along, as_plates, as_recipes
 
-_ROUNDS, _STEPS, _RATE, _MOMENTUM = 3, 8, 0.7, 0.7
+_ROUNDS, _STEPS, _RATE, _MOMENTUM = 4, 4, 0.9, 0.7
 _GRADIENT_STEP = (1.6, 3.0, 3.0)  # how far L*, a* and b* move in a 64th of a gradient across sRGB
-_BEND = 0.03  # the most that an ink's slope should change from one such step to the next
+_OVERSHOOT = 0.05  # more would put a sharp corner where the clipping begins
+_BEND = 0.025  # the most that an ink's slope should change from one such step to the next
 _DRIVER_BEND = 0.012  # an RGB channel moves the colour further than an ink does
 
 
@@ -27,7 +28,7 @@ def tune(plates: Array, curves: Curves, inking: Inking, samples: Array, better: 
     starts = np.arange(0, index.size + 1, len(index), np.int32)
     read = csr_array((weight.T.ravel(), index.T.ravel(), starts), shape=(len(samples), plates[0].size))
     support = (read.T @ np.ones(len(samples), np.float32)).reshape(shape)
-    rate = _RATE / (support + 1)
+    rate = _RATE / (support + 0.5)
     straighten = _bend_limiter(curves, support, _DRIVER_BEND if inking.total is None else _BEND)
     previous = plates
     for _ in range(_ROUNDS):
@@ -39,24 +40,24 @@ def tune(plates: Array, curves: Curves, inking: Inking, samples: Array, better: 
             plates = straighten(
                 ahead + rate * as_plates(read.T @ (np.minimum(np.maximum(got, low), high) - got), shape)
             )
-        plates = _limited(plates, inking)
+        plates = limited(plates, inking)
     return plates
 
 
 def _bend_limiter(curves: Curves, support: Array, most: float) -> Callable[[Array], Array]:
     """A function that takes from plates half of any bend beyond `most`, and leaves gentler ones alone."""
     # Where no printable colour depends on a node, smoothness is free.
-    allowance = most * (0.3 + 0.7 * support / (support + 0.3))
+    allowance = most * (0.4 + 0.6 * support / (support + 0.3))
     axes = []
     for axis, (nodes, step) in enumerate(zip(curves.nodes(support.shape), _GRADIENT_STEP, strict=True)):
         gaps = np.diff(nodes)[:, None] / step
         bends = np.diff(np.diff(np.eye(len(nodes)), axis=0) / gaps, axis=0)
-        spans = np.minimum((gaps[1:] + gaps[:-1]) / 2, 1.3) * np.eye(len(nodes))[1:-1]
+        spans = np.minimum((gaps[1:] + gaps[:-1]) / 2, 1.4) * np.eye(len(nodes))[1:-1]
         axes.append((bends, 0.5 * bends.T / (bends**2).sum(axis=1), along(spans, allowance[None], axis)[0]))
 
     def straighten(plates: Array) -> Array:
         printed = plates.clip(0, 1)
-        overshoot = plates - printed
+        overshoot = (plates - printed).clip(-_OVERSHOOT, _OVERSHOOT)
         for axis, (bends, undo, allowed) in enumerate(axes):
             bend = along(bends, printed, axis)
             size = np.sqrt(np.einsum("i...,i...->...", bend, bend))
@@ -67,9 +68,9 @@ def _bend_limiter(curves: Curves, support: Array, most: float) -> Callable[[Arra
     return straighten
 
 
-def _limited(plates: Array, inking: Inking) -> Array:
+def limited(plates: Array, inking: Inking) -> Array:
     """Plates that keep the limits between the nodes too, for which an overshoot past 1 must count as ink."""
-    recipes = as_recipes(plates).clip(-1, 2)
+    recipes = as_recipes(plates)
     ink = inking.within(recipes)
     over = np.maximum(recipes - 1, 0) * (ink >= 1)
     if inking.total is not None:

@@ -9,7 +9,7 @@ from inkcast.errors import InputError
 from inkcast.formats.options import DEFAULTS, ReadOptions
 from inkcast.formats.output import StrPath
 from inkcast.formats.reading import Readable, read_measurements
-from inkcast.models.default import correct
+from inkcast.models.misreads import correct_without_misreads
 from inkcast.separation.options import AUTOMATIC, PLAIN, IccOptions, InkOptions
 from inkcast.workflows.limits import inking_for
 from inkcast.workflows.printer import Printer, load
@@ -37,8 +37,9 @@ def update(
         cure = "Add a reading of the bare paper: every colour in a profile is relative to it."
         raise InputError("It has no paper patch.", cure, file=chart.name)
     progress("Correcting the old profile")
-    model = correct(before.model, chart)
-    after = Printer(model, chart, left_out=model.left_out, name="updated", sources=before.sources + chart.sources)
+    model, misread = correct_without_misreads(before.model, chart)
+    chart, misreads, sources = chart[~misread], chart[misread], before.sources + chart.sources
+    after = Printer(model, chart, misreads=misreads, left_out=model.left_out, name="updated", sources=sources)
 
     profile, earlier = before.profile, None
     if profile is not None:
