@@ -28,7 +28,7 @@ _INITIALS = dict(zip("cmykorgbv", _SOLIDS, strict=False))
 
 
 def guess_printer(device: Device) -> PrinterModel:
-    """A printer whose inks are the colours that their names suggest. It places marks; no profile rests on it."""
+    """A printer whose inks are the colours that their names suggest. It places patches; no profile rests on it."""
     solids = np.array([_solid(name) for name in (CMY if device.space == "RGB" else device).channels])
 
     def lab(values: Array) -> Array:

@@ -54,13 +54,11 @@ def letters(device: Device) -> tuple[str, bool]:
     """ArgyllCMS's letter for each ink, and whether they are only stand-ins: it knows no ink by any other name."""
     spelt = {word: letter for letter, name in _LETTERS.items() for word in (letter.lower(), name)}
     own = "".join(spelt.get(name.casefold(), "") for name in device.channels)
-    if len(device) == 1 or (len(set(own)) == len(device) and (device.additive or set(own) != set("RGB"))):
+    # It also keeps inks in an order of its own, and takes R, G and B for a driver's channels.
+    in_order = own == "".join(letter for letter in _LETTERS if letter in own)
+    if len(device) == 1 or device.additive or (len(own) == len(device) and in_order and own != "RGB"):
         return own, False
     return "".join(_LETTERS)[: len(device)], True
-
-
-def _space(device: Device) -> str:
-    return "".join(sorted(letters(device)[0], key=list(_LETTERS).index))
 
 
 def _keywords(printer: PrinterModel, limit: float | None) -> dict[str, str]:
@@ -68,7 +66,7 @@ def _keywords(printer: PrinterModel, limit: float | None) -> dict[str, str]:
     keywords = {
         "DESCRIPTOR": "Inkcast chart",
         "APPROX_WHITE_POINT": " ".join(f"{100 * part:.4f}" for part in lab_to_xyz(printer.lab(device.paper))),
-        "COLOR_REP": _space(device) if device.space.endswith("CLR") else writing.argyll_space(device),
+        "COLOR_REP": letters(device)[0] if device.space.endswith("CLR") else writing.argyll_space(device),
     }
     return keywords | ({"TOTAL_INK_LIMIT": f"{100 * limit:.1f}"} if limit else {}) | writing.device_keywords(device)
 
@@ -77,5 +75,6 @@ def _columns(printer: PrinterModel, values: Array) -> writing.Columns:
     device = printer.device
     columns = writing.device_columns(device, values, argyll=True)
     if device.space.endswith("CLR"):
-        columns = {f"{_space(device)}_{ink}": c for ink, c in zip(letters(device)[0], columns.values(), strict=True)}
+        space = letters(device)[0]
+        columns = {f"{space}_{ink}": column for ink, column in zip(space, columns.values(), strict=True)}
     return columns | writing.xyz_columns(printer.lab(values))

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from inkcast.arrays import Array
+from inkcast.charts.appearance import guess_printer
 from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.lookup import lattice
@@ -14,8 +15,8 @@ from inkcast.models.protocol import PrinterModel
 MAX_PATCHES = 30_000
 _MOST_CHOSEN = 1000  # past this many, an even spread teaches as much as a choice
 _MOST_KNOWN = 1200
-_CANDIDATES = 2400
-_JUDGED = 1200  # of the candidates, those whose colours the choice is meant to pin down
+_JUDGED = 1600  # candidates whose colours the choice is meant to pin down
+_OUTER = 900  # further candidates, most of them on the faces
 _LEVELS = 255  # values lie on 8-bit steps, so that every driver prints what the files list
 
 
@@ -25,11 +26,12 @@ def profiling_patches(device: Device, count: int, limit: float, earlier: Printer
     if not (least := 3 * inks + 4) <= count <= MAX_PATCHES:
         raise InputError(f"A chart of {count} patches cannot be made.", f"Ask for {least} to {MAX_PATCHES:,}.")
     known = _printable(_landmarks(device, count, limit, earlier), limit)
-    spread = _printable(_spread(inks, max(count - len(known) - _MOST_CHOSEN, 0), limit, seed=1), limit)
-    known = np.concatenate([known, spread])
+    spread = _spread(inks, max(count - len(known) - _MOST_CHOSEN, 0), limit, seed=1, overhang=0.15)
+    known = np.concatenate([known, _printable(spread, limit)])
     corners = _within(lattice([np.arange(2.0)] * inks).reshape(-1, inks), limit)
-    candidates = _printable(np.concatenate([_spread(inks, _CANDIDATES, limit, seed=2), corners]), limit)
-    chosen = _most_telling(device, known[:_MOST_KNOWN], candidates, count - len(known), earlier)
+    outer = _spread(inks, _OUTER, limit, seed=5, overhang=0.3)
+    candidates = _printable(np.concatenate([_spread(inks, _JUDGED, limit, seed=2), outer, corners]), limit)
+    chosen = _most_telling(earlier or guess_printer(device), known[:_MOST_KNOWN], candidates, count - len(known))
     return device.ink(np.concatenate([known, candidates[chosen]]))
 
 
@@ -68,13 +70,13 @@ def _landmarks(device: Device, count: int, limit: float, earlier: PrinterModel |
     """Paper, black, solids, overprints, ramps and greys, as amounts of ink. They grow with the root of the count."""
     inks, root = len(device), np.sqrt(count)
     repeats = int(np.clip(root / 6, 1, 8))
-    tints = np.linspace(0, 1, int(np.clip(root / max(inks, 3), 1, 14)) + 2)[1:-1]
+    tints = np.linspace(0, 1, int(np.clip(root / max(inks + 1, 4), 1, 14)) + 2)[1:-1]
     groups = [np.zeros((repeats + 1, inks)), np.eye(inks), np.tile(_black(inks), (repeats, 1))]
     groups += [np.eye(inks) * tint for tint in tints]
     if inks > 1 and count >= 12 * inks:
         groups += [
             _overprints(inks),
-            _greys(device, np.linspace(0, 1, int(min(root / 3, 24)) + 2)[1:-1], limit, earlier),
+            _greys(device, np.linspace(0, 1, int(min(root / 4, 24)) + 2)[1:-1], limit, earlier),
         ]
     return np.concatenate(groups)
 
@@ -101,19 +103,19 @@ def _greys(device: Device, darkness: Array, limit: float, earlier: PrinterModel 
     return np.asarray(ink[[np.argmin(((lab - grey) ** 2) @ [0.1, 1, 1]) for grey in greys]])
 
 
-def _spread(inks: int, count: int, limit: float, seed: int) -> Array:
-    """Recipes spread evenly within the limit, with a share on its faces, where the gamut's surface lies."""
+def _spread(inks: int, count: int, limit: float, seed: int, overhang: float = 0.06) -> Array:
+    """Recipes spread evenly within the limit, with a share that overhangs onto its faces, where the gamut's surface lies."""
     # Roberts's sequence: steps by the powers of a generalised golden ratio leave no clumps and no gaps.
     ratio = 2.0
     for _ in range(40):
         ratio = (1 + ratio) ** (1 / (inks + 1))
     random = np.random.default_rng(seed)
     even = (random.random(inks) + np.arange(count)[:, None] / ratio ** np.arange(1, inks + 1)) % 1
-    ink = np.clip(1.25 * even - 0.15, 0, 1) if inks > 1 else even
+    ink = np.clip(even + overhang * (even - 0.7), 0, 1) if inks > 1 else even
     # With many inks, few are used at once.
     ink *= random.random(ink.shape) < 4 / inks
     total = ink.sum(axis=1, keepdims=True)
-    depth = np.minimum(1.1 * random.random((count, 1)) ** (1 / min(inks, 4)), 1)
+    depth = np.minimum((1 + overhang) * random.random((count, 1)) ** (1 / min(inks, 4)), 1)
     return np.where(total > limit, ink * depth * limit / np.maximum(total, limit), ink)
 
 
@@ -130,9 +132,9 @@ def _printable(ink: Array, limit: float) -> Array:
     return np.where(fits, np.rint(steps) / _LEVELS, np.floor(steps + 1e-6) / _LEVELS)
 
 
-def _most_telling(device: Device, known: Array, candidates: Array, count: int, earlier: PrinterModel | None) -> Array:
+def _most_telling(printer: PrinterModel, known: Array, candidates: Array, count: int) -> Array:
     """Indices of candidates, each the one whose reading most lessens the doubt summed over all recipes."""
-    covariance, noise = doubt(device, device.ink(np.concatenate([known, candidates])), earlier)
+    covariance, noise = doubt(printer.device, printer.device.ink(np.concatenate([known, candidates])), printer)
     first = len(known)
     cross = covariance[:first, first:]
     covariance = covariance[first:, first:] - cross.T @ np.linalg.solve(

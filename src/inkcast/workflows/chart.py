@@ -21,9 +21,12 @@ from inkcast.formats.drawing import Drawing, pdf_bytes, write_tiff
 from inkcast.formats.inks import channel_order
 from inkcast.formats.options import DEFAULTS, ReadOptions
 from inkcast.formats.output import StrPath, replacing
-from inkcast.formats.reading import Readable, read_patches
+from inkcast.formats.reading import Readable, read_measurements, read_patches
 from inkcast.measurements import Patches
+from inkcast.models.default import fit_default
 from inkcast.models.protocol import PrinterModel
+from inkcast.separation.options import AUTOMATIC
+from inkcast.workflows.limits import inking_for
 from inkcast.workflows.printer import Printer, load
 
 PRESETS = ("grid", "wedges", "verify")
@@ -133,7 +136,7 @@ def chart(
         cure = "Leave it out: an RGB driver limits its own ink." if device.additive else "Give 100% or more."
         raise InputError(f"An ink limit of {ink_limit:.0%} cannot be used.", cure)
 
-    prior = earlier.model if earlier else None
+    prior = None if earlier is None else earlier.model if patches is None else _with_its_doubt(earlier, device)
     if given is not None:
         listed = _as_given(given, ink_limit)
     elif preset == "grid":
@@ -143,7 +146,8 @@ def chart(
         listed = _as_given(replace(_listed(device, wedges), names=np.array(names)), ink_limit)
         patch_size, shuffle = patch_size or _WEDGE_SIDE, False
     else:
-        limit = min(ink_limit or (earlier.ink_limit if earlier else None) or USUAL_LIMIT, len(device))
+        total = ink_limit or (inking_for(earlier, AUTOMATIC).total if earlier else None) or USUAL_LIMIT
+        limit = float(np.clip(total, 1, len(device)))
         if patches is None:
             chosen = design.verification_patches(device, limit, prior)
         else:
@@ -159,10 +163,8 @@ def chart(
     locations = np.array([layout.location(slot) for slot in slots[: len(listed)].tolist()])
     listed = replace(listed, locations=locations, sources=listed.sources + (earlier.sources if earlier else ()))
     if argyll.letters(device)[1]:
-        stand_ins, names_given = ", ".join(argyll.letters(device)[0]), ",".join(device.channels)
-        listed = listed.noting(
-            f'ArgyllCMS will call these inks {stand_ins}: read its .ti3 with --inks "{names_given}".'
-        )
+        stand_ins = ", ".join(argyll.letters(device)[0])
+        listed = listed.noting(f"ArgyllCMS will call these inks {stand_ins}; give Inkcast chart.ti2 with its .ti3.")
     return Chart(listed, layout, slots, appearance)
 
 
@@ -174,6 +176,14 @@ def _device(inks: str | Device | None, earlier: Printer | None) -> Device | None
         problem = f"The model is for {', '.join(earlier.device.channels)}, not {', '.join(device.channels)}."
         raise InputError(problem, "Leave out --inks, or give this printer's model.", file=", ".join(earlier.sources))
     return earlier.device
+
+
+def _with_its_doubt(earlier: Printer, device: Device) -> PrinterModel:
+    """A profile's tables do not say where they are unsure, but the chart that it was built from does, if embedded."""
+    with suppress(InputError):
+        if earlier.profile is not None and earlier.profile.name:
+            return fit_default(read_measurements(earlier.profile.name, device=device))
+    return earlier.model
 
 
 def _listed(device: Device, values: Array) -> Patches:

@@ -25,7 +25,7 @@ from inkcast.formats.tiff import STRIP_ROWS, tiff_writer
 PREVIEW_SIDE = 1200  # pixels; the ink used, the soft proof and the gamut warning come from a sample no larger
 UNPRINTABLE = 2.0  # ΔE00 from the nearest that the printer can do
 _WORKERS = 2
-_BAND_BYTES = 48 * 2**20
+_BAND_BYTES = 60 * 2**20
 _WARNING_COLOUR = (255, 0, 255)
 
 
@@ -139,8 +139,8 @@ def _converted_bands(
     transform, inputs, outputs = PixelLink.of(link), len(link.source.device), len(link.target.device)
     step = -(-max(image.rows, image.columns) // PREVIEW_SIDE)
     # Bands are large because Little CMS reads the link anew for each.
-    copies = 2 if plates or outputs not in (1, 3, 4) else 1
-    count = -(-image.rows * image.columns * 2 * (inputs + copies * outputs) // (2 * _BAND_BYTES)) * 2
+    copies = 1 + (plates or outputs not in (1, 3, 4)) + 2 * (image.band(slice(0, 1)).alpha is not None)
+    count = -(-image.rows * image.columns * 2 * (inputs + outputs) * copies // (_WORKERS * _BAND_BYTES)) * _WORKERS
     height = -(-image.rows // (count * STRIP_ROWS)) * STRIP_ROWS
 
     def work(top: int) -> tuple[list[Array], tuple[Array, Array, Array]]:
@@ -220,4 +220,4 @@ def _values(pixels: Array) -> Array:
 
 
 def _by_pixel(work: Callable[[Array], Array], values: Array) -> Array:
-    return in_blocks(work, values.reshape(-1, values.shape[-1]), rows=8192).reshape(*values.shape[:2], -1)
+    return in_blocks(work, values.reshape(-1, values.shape[-1])).reshape(*values.shape[:2], -1)

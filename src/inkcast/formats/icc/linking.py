@@ -7,8 +7,8 @@ import numpy as np
 from inkcast.arrays import Array
 from inkcast.colorimetry import move_black
 from inkcast.formats.icc.reader import IccProfile
+from inkcast.formats.icc.writer import PERCEPTUAL_BLACK
 
-_V4_BLACK = 3.1373  # L*, in the perceptual and saturation tables of version 4
 _LIGHTEST_BLACK = 50
 
 
@@ -41,7 +41,7 @@ def _has_fixed_black(profile: IccProfile, intent: str) -> bool:
 
 def _source_black(profile: IccProfile, intent: str) -> float:
     if _has_fixed_black(profile, intent):
-        return _V4_BLACK
+        return PERCEPTUAL_BLACK
     if intent == "relative" and profile.device.space not in ("RGB", "CMY", "GRAY") and "B2A0" in profile.tags:
         # Every ink at full is past the limit; the perceptual table knows the darkest that may be printed.
         darkest = _round_trip(profile, np.zeros(1), "perceptual")[0]
@@ -74,5 +74,5 @@ def _target_black(profile: IccProfile, intent: str) -> float:
 def _round_trip(profile: IccProfile, lightness: Array, intent: str) -> Array:
     """The L* that greys print as."""
     greys = lightness[:, None] * [1, 0, 0]
-    greys = move_black(greys, 0, _V4_BLACK) if _has_fixed_black(profile, intent) else greys
+    greys = move_black(greys, 0, PERCEPTUAL_BLACK) if _has_fixed_black(profile, intent) else greys
     return profile.to_lab(profile.from_lab(greys, intent), "relative")[:, 0]

@@ -36,7 +36,7 @@ class PixelLink:
         curves = _even_tone(link)
         table = Table(curves, np.empty((_NODES[space],) * inputs + (0,)))
         nodes = as_stored(table.inputs().reshape(-1, inputs))
-        values = in_blocks(link, nodes, rows=8192)
+        values = in_blocks(link, nodes)
         if link.intent != "absolute":
             values[(nodes == link.source.device.paper).all(axis=1)] = link.target.device.paper
         values, before = as_stored(values), curves(np.linspace(np.zeros(inputs), 1, _CURVE_ENTRIES)).T
