@@ -142,7 +142,8 @@ def doubt(device: Device, candidates: Array, model: PrinterModel | None = None) 
     features = Features.of(device, candidates, lab)
     if isinstance(model, CorrectedModel):
         return model.errors.covariance(features), model.errors.kernel.noises(features)
-    kernel = Kernel.usual(device)[0]
+    usual = Kernel.usual(device)[0]
+    kernel = replace(usual, scales=usual.scales + 0.8)  # a whole chart shows finer detail than the prior starts from
     return kernel.covariance(features, features), kernel.noises(features)
 
 

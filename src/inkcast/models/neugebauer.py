@@ -1,5 +1,6 @@
 """The Yule-Nielsen spectral Neugebauer model: a halftone is a mosaic of paper, inks and their overprints."""
 
+from abc import abstractmethod
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -47,8 +48,28 @@ def reflectance_to_lab(reflectance: Array, wavelengths: Array, viewing: Viewing)
     return xyz_to_lab(reflectance @ weights, np.ones(3))
 
 
+class ReflectanceModel(PrinterModel):
+    """A model whose colour follows from the reflectance that it predicts."""
+
+    wavelengths: Array
+    viewing: Viewing
+
+    @abstractmethod
+    def reflectance(self, values: Array) -> Array:
+        """(..., bands): spectra, or the three broad bands."""
+
+    def lab(self, values: Array) -> Array:
+        return by_colour(lambda v: reflectance_to_lab(self.reflectance(v), self.wavelengths, self.viewing), values)
+
+    def bands(self) -> Array:
+        return self.wavelengths
+
+    def spectra(self, values: Array) -> Array:
+        return by_colour(self.reflectance, values) if self.wavelengths.size else super().spectra(values)
+
+
 @dataclass(frozen=True, eq=False)
-class Neugebauer(PrinterModel):
+class Neugebauer(ReflectanceModel):
     """R = (Σ area · primary^(1/n))^n, with Demichel's areas of the inks' effective coverages."""
 
     primaries: Array  # (2**inks, bands), in the order of `demichel`; three broad bands if there are no wavelengths
@@ -68,17 +89,7 @@ class Neugebauer(PrinterModel):
         return mixed
 
     def reflectance(self, values: Array) -> Array:
-        """(..., bands): spectra, or the three broad bands."""
         return self.mix(demichel(self.coverages(values)))
-
-    def lab(self, values: Array) -> Array:
-        return by_colour(lambda v: reflectance_to_lab(self.reflectance(v), self.wavelengths, self.viewing), values)
-
-    def bands(self) -> Array:
-        return self.wavelengths
-
-    def spectra(self, values: Array) -> Array:
-        return by_colour(self.reflectance, values) if self.wavelengths.size else super().spectra(values)
 
     def parameters(self) -> dict[str, object]:
         inks = np.array(self.device.channels)
@@ -107,7 +118,7 @@ def fit_neugebauer(
     ink, measured = chart.device.ink(chart.values), reflectances(chart)
     some = slice(None, None, -(-len(chart) // 3000))
     exponents = (1 / n, 1 / n) if n else (1 / (2 if cautious else 12), 1.0)
-    stiffness = (3e-3, 1e3) if cautious else (1e-5, 1e-5)
+    stiffness = (3e-3, 1e3) if cautious else (1e-6, 1e-6)
     exponent, curves, misfit = _fit_shape(
         ink[some], _condensed(measured[some], chart.wavelengths), exponents, stiffness if dot_gain else None
     )
@@ -178,7 +189,7 @@ def _fit_shape(
     """
     inks, bends = ink.shape[1], _bends(ink)
     start = np.r_[np.clip(0.4, *exponents), np.zeros(bends[0].size)]
-    stiffness = np.r_[1e-3, np.tile(bend_stiffness or (0, 0), inks) * len(ink)]
+    stiffness = np.r_[1e-4, np.tile(bend_stiffness or (0, 0), inks) * len(ink)]
 
     def attempt(shape: Array) -> tuple[float, Array, _Primaries]:
         coverages = ink + np.sum(bends * shape[1:].reshape(inks, -1), axis=-1)
