@@ -168,6 +168,7 @@ def test_spectra_serve_any_light(files):
         (cgats("LAB_L LAB_A", "1 2"), "not a whole colour"),
         (cgats("CMYK_C CMYK_M CMYK_Y", "1 2 3"), "CMYK_K"),
         (cgats("CMY_C CMY_M CMY_Y SPOT_1", "10 20 30 40"), "and SPOT_1 too"),
+        (cgats("K_I K_K", "0 0", kind="CAL"), "calibration curves"),
         (cgats("9CLR_1", "1"), "9 inks"),
         (cgats("D_RED D_GREEN", "1 2"), "no device values"),
         (cgats("nm500 nm510", "0.5 0.5"), "do not cover 420–680"),

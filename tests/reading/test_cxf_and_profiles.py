@@ -87,3 +87,9 @@ def test_profiles_without_sound_measurements(tags, put):
     ]:
         with pytest.raises(InputError, match=message):
             read_measurements(put(data))
+
+
+def test_our_own_profile_gives_its_measurements_back(inkcast, files, tmp_path, is_the_sample):
+    assert inkcast("profile", files / "xrite.txt", "-o", tmp_path / "own.icc").exit_code == 0
+    found = is_the_sample(tmp_path / "own.icc")
+    assert (found.condition, found.names[-1], len(found.wavelengths)) == ("M1", "C3", 16)

@@ -25,6 +25,7 @@ def test_a_chart_shows_its_own_scale(full, files, put, is_the_sample):
         ("R (%),G (%),B (%)\n100,100,100", 100),
         ("R,G,B\n10%,20 %,30%", 100),
         ("C,M,Y\n2,5,0\n1,0,3", 100),  # light tints only
+        ("CMY_C,CMY_M,CMY_Y,LAB_L,LAB_A,LAB_B\n0.3,0,0.1,95,0,0", 100),  # as `match` answers for the paper
         ("C [0-1],M [0-1],Y [0-1]\n0.5,0,0", 1),
         ("C,M,Y,L,a,b\n0.8,0,0,60,0,0\n0,0,0,95,0,0", 1),
         ("C,M,Y\n255,0,255\n0,128,0", 255),

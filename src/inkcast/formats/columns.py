@@ -77,12 +77,13 @@ class ColumnReader:
             return None
         device, columns = found
         raw = table.numbers(columns)
-        guessed = not (self.options.inks or expected or device_field(table.fields[columns[0]]))
+        cgats_names = device_field(table.fields[columns[0]]) is not None
+        guessed = not (self.options.inks or expected or cgats_names)
         if guessed and device.additive and (light := self._lightness()) is not None and _darkens(raw, light):
             device = Device(tuple(table.fields[column] for column in columns))  # red, green and blue inks
         full = self.options.device_scale or table.device_scale or scales.stated_scale(table, columns)
         if not full:
-            full = scales.infer_device_scale(table, device, raw, self._lightness)
+            full = scales.infer_device_scale(table, device, raw, self._lightness, cgats_names=cgats_names)
             if full != scales.customary_scale(device) or 0 < raw.max() <= (100 if full == 255 else 10):
                 self.notes.append(f"Device values were read as 0–{full:g}; --device-scale sets another scale.")
         cure = "Correct it, or give the file's scale with --device-scale."

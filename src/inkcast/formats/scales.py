@@ -23,34 +23,35 @@ def stated_scale(table: Table, columns: Sequence[int]) -> float | None:
     return units.pop() if units else None
 
 
-def infer_device_scale(table: Table, device: Device, raw: Array, lightness: Callable[[], Array | None]) -> float:
+def infer_device_scale(
+    table: Table, device: Device, raw: Array, lightness: Callable[[], Array | None], *, cgats_names: bool
+) -> float:
     """The customary scale, unless the values or the colours that they printed prove another."""
     top, customary = float(raw.max()), customary_scale(device)
     solids = bool((raw.max(axis=0) == top).sum() * 2 > len(device))  # as in a chart: one stray value proves nothing
-
-    def doubt(*scales: float) -> float:
-        if re.search("i1Profiler|Inkcast", table.keywords.get("ORIGINATOR", "")):
-            return customary
-        problem = f"The device values reach {top:g}, which leaves open whether full is "
-        problem += " or ".join(f"{scale:g}" for scale in scales)
-        raise table.error(f"{problem}.", f"Say which, as in --device-scale {scales[0]:g}.")
-
     if top == 65.535:  # 65535 with a thousands separator
         raise table.error("The device values have thousands separators.", "Save them as plain numbers.")
     if top > customary:
         return top if solids and top in (255, 65535) else customary  # which the range check then refuses
     if top <= 0 or top > 100 or (top > 1 and customary == 100):
         return customary
-    light = lightness()
-    if top <= 1:
+    light, other = lightness(), 1 if top <= 1 else 100
+    if other == 1:
         # No printer moves L* by ten within one per cent of its range.
         if light is not None and (np.ptp(light) > 10 or (light.max() > 60 if device.additive else light.min() < 40)):
             return 1
-        return 1 if solids and top == 1 and len(np.unique(raw)) > 8 else doubt(1, customary)
+        if solids and top == 1 and len(np.unique(raw)) > 8:
+            return 1
     # RGB that stays within 100 is either dark or in per cent. 100 of 255 prints near L* 42, never as light as paper.
-    if light is not None and light.max() > 75:
+    elif light is not None and light.max() > 75:
         return 100
-    return doubt(100, 255) if solids and top == 100 and (light is None or light.max() > 60) else 255
+    elif not (solids and top == 100) or (light is not None and light.max() <= 60):
+        return 255
+    # CGATS names imply the customary scale, if the colours do not gainsay it or the writer is known to keep to it.
+    if cgats_names and (light is not None or re.search("i1Profiler|Inkcast", table.keywords.get("ORIGINATOR", ""))):
+        return customary
+    problem = f"The device values reach {top:g}, which leaves open whether full is {other} or {customary}."
+    raise table.error(problem, f"Say which, as in --device-scale {other}.")
 
 
 def infer_colour_scale(table: Table, levels: Array, luminance: Array | None) -> float:

@@ -30,6 +30,8 @@ def tables(source: Source) -> Iterator[Table]:
             inherited |= {key: "\n".join(values) for key, values in header.items()}
             table = Table.of(source.name, fields, _rows(source, len(fields), lines), dict(inherited))
             # After its patches, ArgyllCMS lists calibration curves and the colours of a chart's spacers.
+            if kind == "CAL" and not count:
+                raise table.error("It holds calibration curves, not measurements.", "Give the .ti3 file.")
             if kind != "CAL" and not (count and kind in ("CTI1", "CTI2")):
                 yield _in_dialect(table, kind, header.get("NUMBER_OF_SETS", [""])[-1])
             header, count = {}, count + 1
