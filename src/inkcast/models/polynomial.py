@@ -10,15 +10,14 @@ from numpy.polynomial.legendre import legvander
 from inkcast.arrays import Array
 from inkcast.colorimetry import Viewing
 from inkcast.measurements import Measurements
-from inkcast.models.neugebauer import reflectance_to_lab, reflectances
-from inkcast.models.protocol import PrinterModel, by_colour
+from inkcast.models.neugebauer import ReflectanceModel, reflectances
 
 _HIGHEST_DEGREE = 8
 _MOST_TERMS = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Polynomial(PrinterModel):
+class Polynomial(ReflectanceModel):
     powers: Array  # (terms, channels): the degree of each term in each channel
     coefficients: Array  # (terms, bands)
     wavelengths: Array
@@ -27,15 +26,6 @@ class Polynomial(PrinterModel):
     def reflectance(self, values: Array) -> Array:
         root: Array = np.maximum(_terms(values, self.powers) @ self.coefficients, 0)
         return np.asarray(root * root * root)
-
-    def lab(self, values: Array) -> Array:
-        return by_colour(lambda v: reflectance_to_lab(self.reflectance(v), self.wavelengths, self.viewing), values)
-
-    def bands(self) -> Array:
-        return self.wavelengths
-
-    def spectra(self, values: Array) -> Array:
-        return by_colour(self.reflectance, values) if self.wavelengths.size else super().spectra(values)
 
     def parameters(self) -> dict[str, object]:
         return {"degree": int(self.powers.max()), "terms": len(self.powers)}

@@ -88,8 +88,8 @@ def _tiles(result: Profile, portrait: Portrait) -> Markup:
         ]
     if gamut.volume:
         shown.append(Tile("sRGB covered", f"{gamut.srgb_covered:.0%}", f"{round(gamut.volume, -3):,.0f} Lab units³"))
-    black = portrait.greys["relative"].printed[0]
-    shown.append(Tile("Black L*", f"{black[0]:.1f}", f"paper L* {result.icc.paper[0]:.1f}"))
+    black = min(ramp.printed[0, 0] for ramp in portrait.greys.values())
+    shown.append(Tile("Black L*", f"{black:.1f}", f"paper L* {result.icc.paper[0]:.1f}"))
     if result.inking.total is not None and len(printer.device) > 1:
         shown.append(Tile("Ink limit", f"{result.inking.total:.0%}", "all inks together"))
     return tiles(*shown)

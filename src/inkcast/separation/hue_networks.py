@@ -136,7 +136,7 @@ def check_chart(measurements: Measurements) -> None:
         problem = f"Hue networks need three channels, such as RGB. This chart has {inks}: {why}."
         raise InputError(problem, cure, file=measurements.name)
     if recipes < FEWEST_PATCHES:
-        problem = f"Hue networks need {FEWEST_PATCHES} different patches, and this chart has {recipes}."
+        problem = f"Hue networks need {FEWEST_PATCHES} different patches to learn from, and have {recipes}."
         raise InputError(problem, cure, file=measurements.name)
 
 

@@ -44,9 +44,7 @@ class Prediction:
         columns |= writing.lab_columns(self.lab)
         if self.uncertainty is not None:
             columns["UNCERTAINTY_DE00"] = self.uncertainty.round(3)
-        if self.viewing != Viewing():
-            columns["ILLUMINANT"] = np.full(len(self.lab), self.viewing.illuminant)
-            columns["OBSERVER"] = np.full(len(self.lab), self.viewing.observer)
+        columns |= writing.viewing_columns(self.viewing, len(self.lab))
         with replacing(path, self.printer.sources + self.patches.sources) as scratch, scratch.open("wb") as file:
             for start in range(0, len(self.lab), _ROWS_AT_ONCE):
                 rows = slice(start, start + _ROWS_AT_ONCE)
@@ -85,8 +83,6 @@ def predict(
 
 
 def _as_patches(printer: Printer, values: Array) -> Patches:
-    count = len(values)
-    if values.shape[1:] != (len(printer.device),) or not count or not np.all((values >= 0) & (values <= 1)):
+    if values.shape[1:] != (len(printer.device),) or not len(values) or not np.all((values >= 0) & (values <= 1)):
         raise InputError("These device values do not suit the model.", f"Give rows of {len(printer.device)} in 0–1.")
-    ids, nothing = np.arange(1, count + 1).astype(f"U{len(str(count))}"), np.empty((count, 0))
-    return Patches(printer.device, values, nothing, nothing, np.empty(0), ids, np.full(count, ""))
+    return Patches.numbered(device=printer.device, values=values)
