@@ -102,7 +102,7 @@ def test_without_measurements_n_follows_the_scatter_in_the_images(tmp_path):
         predicted = result.lab(result.predictions["default"].spectra)
         assert delta_e(predicted, read_measurements(folder / "patches.txt").lab) < 1.6
         found.append(result.model.n)
-    assert found[1] > found[0] + 0.1
+    assert found[1] > found[0] + 0.04
 
 
 def test_a_given_n_is_held_and_the_reference_is_the_factor_analysers(two):

@@ -30,9 +30,8 @@ def require_dots(scene: Scene, file: str) -> None:
     washed_out = broken @ found < 0.6 * broken @ expected
     if scene.misfit > (_POOR_FIT if washed_out else _NO_FIT):
         problem = f"The dots are not resolved: sharp dots of {', '.join(scene.inks.names)} do not explain this image."
-        raise InputError(
-            problem, "Focus, raise the magnification, crop to one even tint, or check the inks.", file=file
-        )
+        cure = "Focus, raise the magnification or crop to one even tint. Give pale inks their colours: C=#a0d0f0."
+        raise InputError(problem, cure, file=file)
 
 
 def outline_lengths(labels: Array, members: Array) -> Array:

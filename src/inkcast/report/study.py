@@ -67,11 +67,11 @@ def _methods(study: Study) -> list[Markup]:
     cards = []
     if agreements := study.segmentation_table:
         rows: list[list[object]] = [
-            [method, *(100 * share for share in (*one.sensitivity.values(), one.accuracy, one.misplaced))]
+            [method, *(100 * share for share in (one.accuracy, one.misplaced, *one.sensitivity.values()))]
             for method, one in agreements.items()
         ]
-        header = ["Method", *agreements["default"].sensitivity, "Accuracy", "Misplaced area"]
-        note = f"Per cent, against {_REFERENCES[study.reference or '']}."
+        header = ["Method", "Accuracy", "Misplaced area", *agreements["default"].sensitivity]
+        note = f"Under each primary, its sensitivity. All in per cent, against {_REFERENCES[study.reference or '']}."
         cards.append(card("Sensitivity and accuracy (Table 1)", table(header, rows), note=note, wide=True))
     if study.colour_table:
         rows = [

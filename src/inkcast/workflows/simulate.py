@@ -14,7 +14,7 @@ from inkcast.formats import writing
 from inkcast.formats.images import png_bytes
 from inkcast.formats.output import StrPath, write_file
 from inkcast.measurements import Measurements
-from inkcast.microscopy.simulation import WAVELENGTHS, Press
+from inkcast.microscopy.simulation import INKS, WAVELENGTHS, Press
 from inkcast.models.neugebauer import primary_inks
 
 PATCHES = ("C20M20", "C20M50", "C50Y20", "C75Y50", "M20Y50", "M70Y30", "C40Y75", "C30M40Y30")
@@ -37,7 +37,7 @@ def simulate_study(
         raise InputError("This folder is not empty.", "Choose a new one.", file=folder)
     Path(folder, "truth").mkdir(parents=True)
     levels = [{ink: int(level) / 100 for ink, level in re.findall(r"(\D+)(\d+)", name)} for name in patches]
-    device, spectra = Device(tuple(dict.fromkeys(ink for patch in levels for ink in patch))), []
+    device, spectra = Device(tuple(ink for ink in INKS if any(ink in patch for patch in levels))), []
     for number, (name, patch) in enumerate(zip(patches, levels, strict=True)):
         printed = press.print(patch, shape, seed * len(patches) + number)
         write_file(Path(folder, f"{name}.png"), png_bytes(printed.pixels))
