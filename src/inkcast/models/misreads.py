@@ -107,8 +107,10 @@ def _require_printer(sound: Measurements, model: CorrectedModel, share_misread: 
     """Refuse readings that, misreads apart, still do not follow from their device values."""
     spread = np.median(delta_e(sound.lab, np.median(sound.lab, axis=0)))
     errors = delta_e(model.left_out, sound.lab)
-    unpredictable = errors.mean() > max(0.5 * spread, 8) and len(sound) > 4 * 2 ** len(sound.device)
-    unphysical = delta_e(model.base.lab(sound.values), sound.lab).mean() > max(0.4 * spread, 10)
+    enough = len(model.errors.counts) > 4 * 2 ** len(sound.device)  # with fewer recipes, honest errors are large too
+    unpredictable = enough and errors.mean() > max(0.5 * spread, 8)
+    stiff_error = delta_e(model.base.lab(sound.values), sound.lab).mean()
+    unphysical = stiff_error > max(0.4 * spread, 10) and errors.mean() > 2
     partly_mended = share_misread > 0.1 and errors.mean() > max(2 * np.median(errors), 1)
     if unpredictable or unphysical or partly_mended or share_misread > 0.27:
         cure = "Check that the readings belong to this chart, and that its pages and strips were read in order."

@@ -15,6 +15,7 @@ from inkcast.models.protocol import PrinterModel, by_colour
 # These are the ROMM primaries (ISO 22028-2), which keep surface colours positive. White is (1, 1, 1) on both sides.
 _BROAD_TO_XYZ = np.array([[0.8273, 0.1402, 0.0325], [0.2880, 0.7119, 0.0001], [0.0, 0.0, 1.0]])
 _DARKEST = 1e-4  # reflectance; instruments report zero and below in deep shadows
+_SURFACE = 0.8  # how much of the darkest reading is reflected before it meets any ink
 _LEVELS = np.linspace(0, 1, 256)
 _LEAST_PULL = 0.003  # of a primary towards its guess, counted in readings
 
@@ -123,9 +124,13 @@ def fit_neugebauer(
         ink[some], _condensed(measured[some], chart.wavelengths), exponents, stiffness if dot_gain else None
     )
     pull = _LEAST_PULL + (3e3 * misfit if cautious else 0)
-    roots = _fit_primaries(ink, _along(curves, ink), measured, exponent, pull).roots
-    primaries = np.clip(roots, (measured.min(axis=0) / 2) ** exponent, (measured.max(axis=0) * 1.2) ** exponent)
-    return Neugebauer(chart.device, primaries ** (1 / exponent), chart.wavelengths, 1 / exponent, curves, chart.viewing)
+    limits = (measured.min(axis=0) / 2) ** exponent, (measured.max(axis=0) * 1.2) ** exponent
+    solids = _rough_solids(ink, measured)
+    for _ in range(2):  # the first pass finds the solids from which the second guesses
+        roots = _fit_primaries(_along(curves, ink), measured, exponent, _overprints(solids, measured), pull).roots
+        primaries = np.clip(roots, *limits) ** (1 / exponent)
+        solids = primaries[primary_inks(ink.shape[1]).sum(axis=1) <= 1]
+    return Neugebauer(chart.device, primaries, chart.wavelengths, 1 / exponent, curves, chart.viewing)
 
 
 def _along(curves: Array, ink: Array) -> Array:
@@ -134,11 +139,11 @@ def _along(curves: Array, ink: Array) -> Array:
 
 
 def _condensed(measured: Array, wavelengths: Array) -> Array:
-    """At most eight bands of the visible range, which settle n and the curves as well as all would."""
+    """Eight bands across the visible range settle n and the curves as well as all would."""
     visible = np.flatnonzero((wavelengths >= 420) & (wavelengths <= 670))
     if len(visible) < 8:
         return measured
-    return np.stack([measured[:, group].mean(axis=1) for group in np.array_split(visible, 8)], axis=1)
+    return measured[:, [group[len(group) // 2] for group in np.array_split(visible, 8)]]
 
 
 def _bends(ink: Array) -> Array:
@@ -147,15 +152,21 @@ def _bends(ink: Array) -> Array:
     return np.stack([swell, swell * (1 - 2 * ink)], axis=-1)
 
 
-def _overprints(coverages: Array, measured: Array) -> Array:
-    """(2**inks, bands): the primaries guessed from the inks alone, as filters stacked under a shiny surface."""
-    surface = 0.8 * measured.min(axis=0)
-    design = np.column_stack([np.ones(len(coverages)), coverages])
-    weights = np.exp(-coverages.sum(axis=1, keepdims=True))
-    densities = np.linalg.lstsq(design * weights, np.log(measured - surface) * weights, rcond=1e-6)[0]
-    stacked = np.exp(np.minimum(densities[0] + primary_inks(coverages.shape[1]) @ densities[1:], 0.5))
-    guess: Array = np.minimum(surface + stacked, measured.max(axis=0))
-    return guess
+def _rough_solids(ink: Array, measured: Array) -> Array:
+    """(1 + inks, bands): paper and each ink, by a straight line through the densities of the lighter patches."""
+    weights = np.exp(-ink.sum(axis=1, keepdims=True))
+    design, surface = np.column_stack([np.ones(len(ink)), ink]), _SURFACE * measured.min(axis=0)
+    paper, *inks = np.linalg.lstsq(design * weights, np.log(measured - surface) * weights, rcond=1e-6)[0]
+    return np.asarray(surface + np.exp(np.minimum([paper, *(paper + inks)], 0.5)))
+
+
+def _overprints(solids: Array, measured: Array) -> Array:
+    """(2**inks, bands): the primaries guessed from paper and inks alone, as filters stacked under a shiny surface."""
+    surface = _SURFACE * measured.min(axis=0)
+    paper, *inks = np.log(np.maximum(solids, measured.min(axis=0)) - surface)
+    return np.asarray(
+        np.minimum(surface + np.exp(paper + primary_inks(len(inks)) @ (inks - paper)), measured.max(axis=0))
+    )
 
 
 class _Primaries(NamedTuple):
@@ -165,14 +176,14 @@ class _Primaries(NamedTuple):
     normal: Array  # (bands, 2**inks, 2**inks)
 
 
-def _fit_primaries(ink: Array, coverages: Array, measured: Array, exponent: float, pull: float) -> _Primaries:
+def _fit_primaries(coverages: Array, measured: Array, exponent: float, guess: Array, pull: float) -> _Primaries:
     """Least squares in lightness, each band alone. A primary that the chart does not print stays at its guess."""
 
     def lightness_per_root(reflectance: Array) -> Array:
         return reflectance ** (1 - exponent) / (reflectance + 0.002) ** (2 / 3) / exponent
 
-    areas, guess = demichel(coverages), _overprints(coverages, measured)
-    weights = lightness_per_root(measured) * np.where(ink.any(axis=1, keepdims=True), 1, 5)
+    areas = demichel(coverages)
+    weights = lightness_per_root(measured) * np.where(coverages.any(axis=1, keepdims=True), 1, 5)
     pulls = pull * lightness_per_root(guess) ** 2
     normal = np.stack([(a := areas * w[:, None]).T @ a + np.diag(p) for w, p in zip(weights.T, pulls.T, strict=True)])
     wanted = areas.T @ (weights**2 * measured**exponent) + pulls * guess**exponent
@@ -187,19 +198,19 @@ def _fit_shape(
 
     Gauss-Newton steps on 1/n and the bends, with the primaries projected out (Kaufman's variable projection).
     """
-    inks, bends = ink.shape[1], _bends(ink)
+    inks, bends, guess = ink.shape[1], _bends(ink), _overprints(_rough_solids(ink, measured), measured)
     start = np.r_[np.clip(0.4, *exponents), np.zeros(bends[0].size)]
     stiffness = np.r_[1e-4, np.tile(bend_stiffness or (0, 0), inks) * len(ink)]
 
     def attempt(shape: Array) -> tuple[float, Array, _Primaries]:
         coverages = ink + np.sum(bends * shape[1:].reshape(inks, -1), axis=-1)
-        fitted = _fit_primaries(ink, coverages, measured, shape[0], _LEAST_PULL)
+        fitted = _fit_primaries(coverages, measured, shape[0], guess, _LEAST_PULL)
         return np.sum(fitted.misfit**2) + stiffness @ (shape - start) ** 2, coverages, fitted
 
     shape = start
     cost, coverages, fitted = attempt(shape)
     for _ in range(12):
-        nudged = _fit_primaries(ink, coverages, measured, shape[0] + 1e-4, _LEAST_PULL)
+        nudged = _fit_primaries(coverages, measured, shape[0] + 1e-4, guess, _LEAST_PULL)
         hessian, gradient = _normal_equations(fitted, coverages, bends, (nudged.misfit - fitted.misfit) / 1e-4)
         hessian, gradient = hessian + np.diag(stiffness), gradient + stiffness * (shape - start)
         exponent_has_room = shape[0] > exponents[0] if gradient[0] > 0 else shape[0] < exponents[1]
