@@ -13,6 +13,7 @@ from inkcast.charts import design
 from inkcast.charts.layout import Layout
 from inkcast.colorimetry import delta_e
 from inkcast.device import CMYK, Device
+from inkcast.errors import InputError
 from inkcast.formats.icc import read_profile
 from inkcast.formats.reading import read_measurements, read_patches
 from inkcast.measurements import Measurements
@@ -174,6 +175,13 @@ def test_given_ids_survive_unless_reading_software_cannot_take_them():
     ]
     renamed = chart(values=replace(given, ids=np.array(["0", "1", "2", "3"]))).patches
     assert renamed.ids.tolist() == ["1", "2", "3", "4"] and renamed.names.tolist() == ["0", "1", "2", "3"]
+
+
+def test_given_values_are_never_said_to_keep_a_limit_that_they_break():
+    given = replace(Measurements.of(CMYK, np.ones((1, 4)), lab=np.zeros((1, 3))), ink_limit=3.0)
+    assert chart(values=given).patches.ink_limit is None
+    with pytest.raises(InputError, match="400% ink"):
+        chart(values=given, ink_limit=3.0)
 
 
 def test_a_shorter_chart_leaves_no_old_pages_and_never_replaces_its_input(inkcast, tmp_path):

@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 import tifffile
@@ -6,6 +9,7 @@ from PIL import Image
 from inkcast.colorimetry import delta_e, move_black, srgb_to_lab
 from inkcast.formats.icc import read_profile
 from inkcast.formats.reading import read_patches
+from inkcast.workflows.convert import convert
 from manual import commands, run_page
 
 
@@ -33,6 +37,17 @@ def test_the_kiln_is_blamed_on_the_inks_that_faded(tiles):
 
 def test_a_chart_keeps_the_ink_limit_of_its_profile(tiles):
     assert read_patches(tiles[0] / "strip" / "chart.txt").values.sum(axis=1).max() == pytest.approx(2.5, abs=0.02)
+
+
+@pytest.mark.skipif(not shutil.which("tificc"), reason="Little CMS's tools are not installed")
+def test_six_inks_agree_with_little_cms(tiles, tmp_path):
+    image, theirs, ours = (tmp_path / f"{name}.tif" for name in ("in", "theirs", "ours"))
+    tifffile.imwrite(image, np.random.default_rng(0).integers(0, 65536, (30, 30, 3), np.uint16), metadata=None)
+    subprocess.run(
+        ["tificc", "-c0", "-w16", f"-o{tiles[0] / 'tile.icc'}", image, theirs], check=True, capture_output=True
+    )
+    profile = convert(image, tiles[0] / "tile.icc", ours).link.target
+    assert delta_e(*(profile.to_lab(tifffile.imread(path) / 65535) for path in (theirs, ours))).mean() < 0.1
 
 
 def test_six_inks_are_the_profiles_own_and_the_plates_agree(tiles):

@@ -104,7 +104,7 @@ def _greys(device: Device, darkness: Array, limit: float, earlier: PrinterModel 
 
 
 def _spread(inks: int, count: int, limit: float, seed: int, overhang: float = 0.06) -> Array:
-    """Recipes spread evenly within the limit, with a share that overhangs onto its faces, where the gamut's surface lies."""
+    """Recipes spread evenly within the limit, with an overhang that lands on its faces: the gamut's surface."""
     # Roberts's sequence: steps by the powers of a generalised golden ratio leave no clumps and no gaps.
     ratio = 2.0
     for _ in range(40):
@@ -129,7 +129,7 @@ def _within(ink: Array, limit: float) -> Array:
 def _printable(ink: Array, limit: float) -> Array:
     steps = _within(ink, limit) * _LEVELS
     fits = np.rint(steps).sum(axis=1, keepdims=True) <= limit * _LEVELS + 1e-6
-    return np.where(fits, np.rint(steps) / _LEVELS, np.floor(steps + 1e-6) / _LEVELS)
+    return np.asarray(np.where(fits, np.rint(steps), np.floor(steps + 1e-6)) / _LEVELS)
 
 
 def _most_telling(printer: PrinterModel, known: Array, candidates: Array, count: int) -> Array:
@@ -137,13 +137,14 @@ def _most_telling(printer: PrinterModel, known: Array, candidates: Array, count:
     covariance, noise = doubt(printer.device, printer.device.ink(np.concatenate([known, candidates])), printer)
     first = len(known)
     cross = covariance[:first, first:]
-    covariance = covariance[first:, first:] - cross.T @ np.linalg.solve(
-        covariance[:first, :first] + np.diag(noise[:first]), cross
-    )
-    variance, judged = covariance.diagonal() + noise[first:], np.ascontiguousarray(covariance[:_JUDGED])
+    taught = np.linalg.solve(covariance[:first, :first] + np.diag(noise[:first]), cross)
+    covariance = (covariance[first:, first:] - cross.T @ taught).astype(np.float32)
+    # Single precision halves the time; the floor keeps its rounding from leaving a variance below zero.
+    variance = (1.001 * covariance.diagonal() + noise[first:]).astype(np.float32)
+    judged = covariance[:_JUDGED]
     gain = np.einsum("jc,jc->c", judged, judged)
     # A reading takes the outer product of its `lesson` from the covariance; that is never formed, only applied.
-    lessons, chosen = np.zeros((count, len(candidates))), np.zeros(count, int)
+    lessons, chosen = np.zeros((count, len(candidates)), np.float32), np.zeros(count, int)
     for step in range(count):
         chosen[step] = best = np.argmax(gain / variance)
         past = lessons[:step]

@@ -24,7 +24,7 @@ def verification_report(result: Verification) -> str:
         f"Verification of {measured or 'a print'}",
         verdict(headline, *findings, *result.notes, tone="bad" if failed else "good"),
         tiles(*map(_tile, result.checks)),
-        section("What drifted", _solids(result), _ramps(result), *_greys(result)),
+        section("What drifted", _solids(result), *_ramps(result), *_greys(result)),
         section(
             "All patches",
             card(
@@ -47,7 +47,7 @@ def _tile(check: Check) -> Tile:
 
 
 def _solids(result: Verification) -> Markup:
-    inks, drift = result.measured.device.channels, result.drift
+    inks, drift = _ink_names(result), result.drift
     patches = [result.measured.is_paper(), *map(result.solid, range(len(inks)))]
     rows = []
     for name, readings, midtone in zip(["Paper", *inks], patches, [None, *drift.midtones], strict=True):
@@ -62,14 +62,20 @@ def _solids(result: Verification) -> Markup:
     return card("Paper and solids", table(header, rows, decimals=1), note=note, wide=True)
 
 
-def _ramps(result: Verification) -> Markup:
+def _ramps(result: Verification) -> list[Markup]:
     device, errors, lines = result.measured.device, result.errors, []
     for channel, solid in enumerate(result.printer.model.lab(device.ink(np.eye(len(device))))):
         readings = result.ramp(channel) | result.measured.is_paper()
         tints, tint = np.unique(device.ink(result.measured.values)[readings, channel], return_inverse=True)
         means = np.bincount(tint, errors[readings]) / np.bincount(tint)
-        lines.append(Series(100 * tints, means, device.channels[channel], colour=solid))
-    return card("Each ink alone", plot(*lines, x="Ink, %", y="ΔE00", x_range=(0, 100)))
+        lines += [Series(100 * tints, means, _ink_names(result)[channel], colour=solid)] * (len(tints) > 1)
+    return [card("Each ink alone", plot(*lines, x="Ink, %", y="ΔE00", x_range=(0, 100)))] * bool(lines)
+
+
+def _ink_names(result: Verification) -> list[str]:
+    """An RGB driver lays ink down as a channel falls."""
+    device = result.measured.device
+    return [f"Less {name}" if device.additive else name for name in device.channels]
 
 
 def _greys(result: Verification) -> list[Markup]:

@@ -31,6 +31,7 @@ from inkcast.workflows.printer import Printer, load
 
 PRESETS = ("grid", "wedges", "verify")
 USUAL_LIMIT = 3.0
+_ROUNDING = 0.01  # of total ink, in a file of 8-bit values
 _PAGE = "chart-{:02}.tif"
 _WEDGE_SIDE = 30.0  # mm, as in Latorre et al.
 
@@ -196,10 +197,12 @@ def _as_given(given: Patches, limit: float | None) -> Patches:
     if len(given) > design.MAX_PATCHES:
         cure = f"A chart holds up to {design.MAX_PATCHES:,}; split the file."
         raise InputError(f"There are {len(given):,} patches.", cure, file=given.name)
-    if limit and (total := given.values.sum(axis=1)).max() > limit + 0.005:
+    total = given.values.sum(axis=1)
+    if limit and total.max() > limit + _ROUNDING:
         problem = f"Patch {given.ids[total.argmax()]} has {total.max():.0%} ink, over the limit of {limit:.0%}."
         raise InputError(problem, "Raise --ink-limit or leave it out.", file=given.name)
-    given, ids = replace(given, ink_limit=limit or given.ink_limit), given.ids.tolist()
+    declared = given.ink_limit if total.max() <= (given.ink_limit or 0) + _ROUNDING else None
+    given, ids = replace(given, ink_limit=limit or declared), given.ids.tolist()
     # To `chartread`, an id is one plain word, and 0 marks padding.
     if len(set(ids)) < len(ids) or not all(re.fullmatch(r"(?!0$)[A-Za-z0-9]+", one) for one in ids):
         given = replace(given, ids=np.arange(1, len(ids) + 1).astype(str), names=given.ids)

@@ -108,9 +108,10 @@ class Verification:
         found = self.drift.findings(self.printer.model)
         if self.passed or self.drift.causes:
             return found
-        worst = np.argsort(-self.errors, kind="stable")[:5]
-        named = ", ".join(self.measured.ids[worst])
-        return [*found, f"Neither the paper nor any one ink explains the error. The worst patches are {named}."]
+        errors = self.errors
+        worst = np.argsort(-errors, kind="stable")[:5]
+        named = ", ".join(self.measured.ids[worst[errors[worst] >= errors.max() / 2]])
+        return [*found, f"Neither the paper nor any one ink explains the error. The worst patches: {named}."]
 
     def __repr__(self) -> str:
         verdict = "passed" if self.passed else "failed"
