@@ -72,6 +72,12 @@ def test_honest_charts_raise_almost_no_alarm_however_exact_or_rough(press, inks,
     assert fit_without_misreads(press(inks).chart(patches, noise=noise))[1].mean() <= 0.005
 
 
+def test_the_only_paper_reading_is_believed_on_a_dark_ground_but_not_when_swapped(press):
+    assert not fit_without_misreads(press(4, ground=0.03, surface=0, opaque=True).chart(100))[1].any()
+    spoilt, wrong = read_from(press(CMYK).chart(100), np.r_[50, 1:50, 0, 51:100])
+    assert np.array_equal(fit_without_misreads(spoilt)[1], wrong)
+
+
 @pytest.mark.parametrize(
     ("source", "problem"),
     [

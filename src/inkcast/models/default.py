@@ -14,14 +14,14 @@ from inkcast.models.kernel import Features, Kernel
 from inkcast.models.neugebauer import Neugebauer, fit_neugebauer, primary_inks
 from inkcast.models.process import MOST_CENTRES, Process, condition
 from inkcast.models.protocol import PrinterModel, by_colour
-from inkcast.models.retuning import LAB_TO_LIGHTNESSES, LIGHTNESSES_TO_LAB, retune
+from inkcast.models.retuning import LAB_TO_LIGHTNESSES, LIGHTNESSES_TO_LAB, Retuned, retune
 
 
 @dataclass(frozen=True, eq=False)
 class CorrectedModel(PrinterModel):
     """A base model, plus a Gaussian process fitted to its errors on a chart."""
 
-    base: PrinterModel
+    base: Retuned
     errors: Process  # of the base: in Lab, then in the cube root of reflectance
     deviations: Array  # (3,): the process's unit in L*, a* and b*
     darkest: Array  # (3,): the least L* of X, of Y and of Z that is known to print
@@ -89,11 +89,11 @@ def fit_base(chart: Measurements) -> Neugebauer:
     return fit_neugebauer(chart.averaged()[0], cautious=True)
 
 
-def correct(base: PrinterModel, chart: Measurements, start: Kernel | None = None) -> CorrectedModel:
+def correct(original: PrinterModel, chart: Measurements, start: Kernel | None = None) -> CorrectedModel:
     """Any model, corrected to agree with a chart. Far from the chart's recipes it stays as it was."""
     means, counts = chart.averaged()
-    kernel = start or learn_errors(base, chart).kernel
-    base, coefficients = retune(base, means.values, means.lab, counts, kernel)
+    kernel = start or learn_errors(original, chart).kernel
+    base, coefficients = retune(original, means.values, means.lab, counts, kernel)
     kernel, hyperparameters = learn_errors(base, chart, kernel)
     lab, recipe = base.lab(means.values), chart.recipes()
     # A profile stands on its paper white, black and solids, so their readings count for more.

@@ -109,7 +109,7 @@ def _require_printer(sound: Measurements, model: CorrectedModel, share_misread: 
     errors = delta_e(model.left_out, sound.lab)
     enough = len(model.errors.counts) > 4 * 2 ** len(sound.device)  # with fewer recipes, honest errors are large too
     unpredictable = enough and errors.mean() > max(0.5 * spread, 8)
-    stiff_error = delta_e(model.base.lab(sound.values), sound.lab).mean()
+    stiff_error = min(delta_e(stiff.lab(sound.values), sound.lab).mean() for stiff in (model.base, model.base.base))
     unphysical = stiff_error > max(0.4 * spread, 10) and errors.mean() > 2
     partly_mended = share_misread > 0.1 and errors.mean() > max(2 * np.median(errors), 1)
     if unpredictable or unphysical or partly_mended or share_misread > 0.27:
@@ -125,7 +125,7 @@ def _settle(chart: Measurements, forecaster: _Forecaster, suspects: Array, proof
     """Forecast without the suspects and judge every reading afresh, until the suspects stay the same."""
     orders = _reading_orders(chart)
     for _ in range(4):
-        before, suspects = suspects, _judge(chart.lab, forecaster(suspects), orders, proof)
+        before, suspects = suspects, _judge(chart, forecaster(suspects), orders, proof)
         if suspects.mean() > 0.75:  # too few would be left to judge by
             return before
         if np.array_equal(before, suspects):
@@ -155,10 +155,16 @@ def _by_neighbours(chart: Measurements, base: PrinterModel, kernel: Kernel) -> _
     return forecast
 
 
-def _judge(lab: Array, forecast: _Forecast, orders: list[Array], proof: _Proof) -> Array:
+def _judge(chart: Measurements, forecast: _Forecast, orders: list[Array], proof: _Proof) -> Array:
     """The readings that miss their own forecast by far, or that lie in a run which suits its neighbours' better."""
+    lab, paper = chart.lab, chart.is_paper()
     errors = delta_e(forecast.lab, lab)
     misread: Array = errors > np.maximum(proof.lone * forecast.typical, _PLAIN_TO_SEE)
+    if misread[paper].all():
+        # The first touch of ink can change a ground more than its neighbours tell, as on a dark glaze. So a paper is
+        # believed if it is further out in lightness than forecast: another patch's colour would lie further in.
+        outwards = forecast.lab[paper, 0] - np.median(lab[:, 0])
+        misread[paper] = (lab - forecast.lab)[paper, 0] * outwards < 0
     in_step = _surprise(errors, forecast.typical)
     for order in orders:
         for shift in _SHIFTS:
