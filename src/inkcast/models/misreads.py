@@ -110,7 +110,8 @@ def _require_printer(sound: Measurements, model: CorrectedModel, share_misread: 
     enough = len(model.errors.counts) > 4 * 2 ** len(sound.device)  # with fewer recipes, honest errors are large too
     unpredictable = enough and errors.mean() > max(0.5 * spread, 8)
     stiff_error = min(delta_e(stiff.lab(sound.values), sound.lab).mean() for stiff in (model.base, model.base.base))
-    unphysical = stiff_error > max(0.4 * spread, 10) and errors.mean() > 2
+    # Opaque inks are far from the physics too, but they are predictable, and so get more room.
+    unphysical = stiff_error > max((0.4 if errors.mean() > 2 else 0.7) * spread, 10)
     partly_mended = share_misread > 0.1 and errors.mean() > max(2 * np.median(errors), 1)
     if unpredictable or unphysical or partly_mended or share_misread > 0.27:
         cure = "Check that the readings belong to this chart, and that its pages and strips were read in order."
