@@ -97,7 +97,7 @@ def _greys(device: Device, darkness: Array, limit: float, earlier: PrinterModel 
             others = darkness - 0.4 * darkness * (1 - darkness)  # 50, 40, 40 is the pressman's grey
             return np.stack([darkness, others, others, 0 * darkness], axis=-1)[:, : len(device)]
         return np.outer(darkness, np.full(len(device), min(3 / len(device), 1)))
-    ink = _within(_spread(len(device), 20_000, limit, seed=4) ** 1.5, limit)
+    ink = _spread(len(device), 20_000, limit, seed=4) * np.linspace([0], [1], 20_000)  # pale ones too
     lab, paper = earlier.lab(device.ink(ink)), earlier.lab(device.paper)
     greys = paper + darkness[:, None] * ([lab[:, 0].min(), 0, 0] - paper)
     return np.asarray(ink[[np.argmin(((lab - grey) ** 2) @ [0.1, 1, 1]) for grey in greys]])

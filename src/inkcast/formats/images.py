@@ -149,7 +149,8 @@ def _read_tiff(path: Path) -> ImageFile:
         palette = (np.asarray(page.colormap).T >> 8).astype(np.uint8) if kind == "PALETTE" else None
         scaled = "XResolution" in page.tags and page.resolutionunit != tifffile.RESUNIT.NONE
         dpi = _stated(page.get_resolution(tifffile.RESUNIT.INCH) if scaled else None)
-        profile, orientation = page.iccprofile, int(page.tags.valueof(_ORIENTATION, 1))
+        profile = page.iccprofile if isinstance(page.iccprofile, bytes | None) else b""  # there, but unusable
+        orientation = int(page.tags.valueof(_ORIENTATION, 1))
         extra = page.extrasamples[0] if page.extrasamples else tifffile.EXTRASAMPLE.UNSPECIFIED
         piecewise = page.is_final or (page.tilelength or page.rowsperstrip) <= _TALLEST_SEGMENT
         page.decode  # noqa: B018  (tifffile makes its decoder on first use, and needs the file open for that)
@@ -194,7 +195,7 @@ def _tiff_rows(path: Path, page: "TiffPage", start: int, stop: int) -> Array:
                 .flat
             ):
                 file.seek(page.dataoffsets[index])
-                data = file.read(page.databytecounts[index]) or None
+                data = file.read(min(page.databytecounts[index], page.parent.filehandle.size)) or None
                 segment, (plane, _, top, left, _), _ = page.decode(data, int(index), jpegtables=page.jpegtables)
                 if segment is not None:
                     part = segment[0, max(start - top, 0) : stop - top, : columns - left]

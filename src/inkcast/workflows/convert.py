@@ -178,7 +178,7 @@ def _origin(picture: Picture, source: StrPath | IccProfile | None) -> tuple[IccP
             notes = ("--source took the place of the image's own profile.",)
     elif picture.profile is not None:
         try:
-            origin = read_profile(bytes(picture.profile))
+            origin = read_profile(picture.profile)
             origin.to_lab(origin.device.paper)
         except InputError as error:
             problem = f"Its embedded profile cannot be used. {error.problem}"
