@@ -69,4 +69,4 @@ def _direction(offsets: Array) -> Array:
 def _spread(radii: Array) -> Array:
     radii = (np.roll(radii, 1, axis=1) + 2 * radii + np.roll(radii, -1, axis=1)) / 4
     radii[1:-1] += np.diff(radii, 2, axis=0) / 4
-    return radii
+    return np.asarray(radii)

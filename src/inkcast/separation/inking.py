@@ -78,12 +78,13 @@ def choose_inking(
             total, origin = _within("ink limit", asked.ink_limit, 20, 800) / 100, "as asked"
         covered = float(len(device) if measured is None else measured.sum(axis=1).max())
         if total > covered + 0.005:
-            origin = f"the most that {'the inks allow' if measured is None else 'the chart covers'}, not {total:.0%} ({origin})"
+            bound = "the inks allow" if measured is None else "the chart covers"
+            origin = f"the most that {bound}, so not {total:.0%} ({origin})"
         total = min(total, covered)
         notices.insert(0, f"Ink limit {total:.0%}: {origin}.")
 
     # Greys built from many coloured inks drift, so sets beyond four inks make them with black.
-    start, amount = (10, 60) if len(device) <= 4 else (0, 100)
+    start, amount = (10.0, 50.0) if len(device) <= 4 else (0.0, 100.0)
     start = _within("black start", start if asked.black_start is None else asked.black_start, 0, 90)
     amount = _within("black amount", amount if asked.black_amount is None else asked.black_amount, 0, 100)
     costs = _per_ink(device, asked.costs or {}, "cost", 0.001, 1000, default=1)

@@ -102,7 +102,8 @@ class GamutMapping:
 def _with_black(colours: Array, black: float) -> Array:
     """Black point compensation of lightness alone; on XYZ it would turn the blues. Shadows give up some chroma."""
     lightness = move_black(colours * [1, 0, 0], 0, black)[..., :1]
-    kept = np.clip((lightness - black + 1e-3) / (np.abs(colours[..., :1]) + 1e-3), 0, 1) ** 0.45
+    contrast = (lightness - black + 1e-3) / (np.abs(colours[..., :1]) + 1e-3) / (1 - black / 100)
+    kept = 1 - np.clip(1 - contrast, 0, 1) ** 1.3
     return np.concatenate([lightness, kept * colours[..., 1:]], axis=-1, dtype=np.float32)
 
 

@@ -13,12 +13,12 @@ from inkcast.separation.plates import as_plates, as_recipes, blur, refined
 from inkcast.separation.solver import Solver
 
 NODES = 41  # on each axis
-_SWEEPS = {4: 16, 2: 8, 1: 2}  # on every fourth node, every second, and all
+_SWEEPS = {4: 12, 2: 6, 1: 1}  # on every fourth node, every second, and all
 
 # Weights against the squared colour difference, for amounts of ink in 0–1.
-_SMOOTHNESS = 300  # towards the neighbours' recipes
-_SMOOTHNESS_OUTSIDE = 100  # more, for each unit of colour that is out of reach anyway
-_WISH = 20  # towards the wished amount of black, or an earlier profile's recipe
+_SMOOTHNESS = 700  # towards the neighbours' recipes
+_SMOOTHNESS_OUTSIDE = 200  # more, for each unit of colour that is out of reach anyway
+_WISH = 30  # towards the wished amount of black, or an earlier profile's recipe
 _THRIFT = 4  # against an ink of average cost
 _OPPOSITION = 100  # against two opposed inks together
 
@@ -40,7 +40,7 @@ def lab_axes(printable: Array) -> Curves:
 
 
 def plan(solver: Solver, curves: Curves, real: Gamut, earlier: Callable[[Array], Array] | None = None) -> Array:
-    """The plates, from coarse to fine. `earlier` gives recipes for relative Lab, to be followed where there is choice."""
+    """The plates, from coarse to fine. `earlier` gives recipes for relative Lab, followed where there is choice."""
     inking = solver.inking
     lab = lattice([axis.astype(np.float32) for axis in curves.nodes((NODES,) * 3)])
     colours = lab_to_hue_linear(real.drawn_in(lab))
@@ -59,7 +59,7 @@ def plan(solver: Solver, curves: Curves, real: Gamut, earlier: Callable[[Array],
             wish = as_plates(earlier(lab[nodes]), shape)
         else:
             wish = _black_plate(solver, plates, target, keenness)
-        plates = _relax(solver, plates, target, wish, keenness, _SMOOTHNESS, sweeps)
+        plates = _relax(solver, plates, target, wish, keenness, _SMOOTHNESS / stride**2, sweeps)
     return plates
 
 
@@ -100,7 +100,7 @@ def _relax(
 def _price(inking: Inking, ink: Array) -> Array | float:
     """What a little more of each ink costs. Three coloured inks leave no choice, unless one is dearer."""
     coloured = np.arange(len(inking.costs)) != inking.roles.black
-    dearer = np.log(inking.costs / inking.costs.min()).astype(np.float32)
+    dearer = np.minimum(inking.costs / inking.costs.min() - 1, 15).astype(np.float32)
     if coloured.sum() <= 3:
         return _THRIFT * dearer if len(coloured) > 3 else 0.0
     opposition = ink @ inking.roles.opposed.astype(np.float32)

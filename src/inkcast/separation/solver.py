@@ -10,7 +10,7 @@ from inkcast.device import Device
 from inkcast.lookup import Table, interpolate
 from inkcast.separation.inking import Inking
 
-_PASSES = 6
+_PASSES = 8  # the sets nearly always settle in two or three; the rare cycle is clipped to the limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ def _bounded_minimum(
     if held is None:
         held = (high < 1e-6).astype(np.int8) - (low > -1e-6)
     free = (held == 0).astype(np.float32)
-    move = (held < 0) * low + (held > 0) * high
+    move: Array = (held < 0) * low + (held > 0) * high
     reduced = hessian * free * free[:, None]
     np.einsum("iip->ip", reduced)[:] += 1 - free
     wanted = (pull - np.einsum("ijp,jp->ip", hessian, move)) * free
@@ -98,9 +98,10 @@ def _bounded_minimum(
     revised = held * (held * force > 0) + (held == 0) * ((move > high).astype(np.int8) - (move < low))
     again = np.flatnonzero((revised != held).any(axis=0))
     if passes > 1 and len(again):
-        rest = (array.take(again, axis=-1) for array in (hessian, pull, low, high))
-        left = None if room is None else room[again]
-        move[:, again] = _bounded_minimum(*rest, left, revised[:, again], passes - 1)
+        hessian, pull, low, high, held = (array.take(again, axis=-1) for array in (hessian, pull, low, high, revised))
+        move[:, again] = _bounded_minimum(
+            hessian, pull, low, high, room if room is None else room[again], held, passes - 1
+        )
     return move
 
 

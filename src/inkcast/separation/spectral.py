@@ -9,7 +9,7 @@ from inkcast.separation.numerical import NumericalInverse
 from inkcast.separation.solver import Solver
 
 _LIGHTS = ("A", "D65", "F11")  # tungsten, daylight, and a shop's fluorescent tubes
-_WEIGHT = 0.2  # of a shift under one of them, against a miss under the viewing light
+_WEIGHT = 0.4  # of a shift under one of them, against a miss under the viewing light
 _STEPS = 16
 
 
@@ -22,16 +22,16 @@ def least_metameric(
     def shifts(reflectance: Array, bands: Array) -> Array:
         seen = spectra_to_lab(reflectance, bands, viewing)
         lights = (Viewing(light, viewing.observer) for light in _LIGHTS)
-        return _WEIGHT * np.concatenate([spectra_to_lab(reflectance, bands, light) - seen for light in lights], axis=-1)
+        return np.concatenate([_WEIGHT * (spectra_to_lab(reflectance, bands, light) - seen) for light in lights], -1)
 
     nodes = by_colour(lambda block: shifts(model.spectra(block), model.bands()), inverse.forward.inputs())
     solver = Solver.of(device, inverse.inking, inverse.forward, extras=nodes)
 
     def descend(ink: Array, target: Array) -> Array:
-        for damping in np.geomspace(30, 0.3, _STEPS):
+        for damping in np.geomspace(30, 0.05, _STEPS):
             # Far from the gamut the linear step overshoots, so the damping grows with the miss.
             miss = np.abs(solver.colour(ink) - target[:, :3]).sum(axis=1, keepdims=True)
-            ink = solver.step(ink, target, ink, damping + 10 * miss)
+            ink = solver.step(ink, target, ink, damping + miss**2)
         return ink
 
     relative = to_relative(spectra_to_lab(spectra, wavelengths, viewing), inverse.paper)

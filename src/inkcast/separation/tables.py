@@ -25,8 +25,10 @@ def output_tables(
     """`source` is the Lab of a source gamut's surface, sRGB's by default. `learnt` fills the colorimetric table."""
     device, forward = inverse.device, inverse.forward
     colorimetric = _ink_table(inverse.curves, _colorimetric_plates(inverse, learnt))
-    source = srgb_to_lab(cube_surface()) if source is None else move_black(source, source[:, 0].min(), 0)
-    mapping = GamutMapping.of(inverse, colorimetric, source, PERCEPTUAL_BLACK if version == 4 else 0)
+    source = srgb_to_lab(cube_surface()) if source is None else source
+    darkest = float(np.clip(source[:, 0].min(), 0, 50))
+    arriving = PERCEPTUAL_BLACK if version == 4 else darkest
+    mapping = GamutMapping.of(inverse, colorimetric, move_black(source, darkest, 0), arriving)
     intents = [mapping.perceptual, mapping.saturation]
     perceptual, saturation = in_parallel(lambda plates: _ink_table(mapping.curves, plates()), intents)
     rendered = forward
@@ -34,7 +36,9 @@ def output_tables(
         black = float(inverse.printed(perceptual(np.zeros(3)).clip(0, 1))[0])
         rendered = replace(forward, grid=move_black(forward.grid, black, PERCEPTUAL_BLACK))
     from_lab = _in_values(device, perceptual), _in_values(device, colorimetric), _in_values(device, saturation)
-    return OutputTables(device, inverse.paper, (rendered, forward, rendered), from_lab, _gamut_table(inverse))
+    return OutputTables(
+        device, inverse.paper, (rendered, forward, rendered), from_lab, _gamut_table(inverse, colorimetric)
+    )
 
 
 def _colorimetric_plates(inverse: NumericalInverse, learnt: Inverse | None) -> Array:
@@ -67,9 +71,8 @@ def _in_values(device: Device, table: Table) -> Table:
     return replace(table, grid=device.ink(table.grid))
 
 
-def _gamut_table(inverse: NumericalInverse) -> Table:
+def _gamut_table(inverse: NumericalInverse, table: Table) -> Table:
     """Distance from the gamut in hundreds of ΔE, less what interpolation lends to printable colours."""
-    table = as_table(inverse.curves, inverse.plates)
-    distance = replace(table, grid=length(inverse.printed(table.grid) - table.inputs())[..., None])
-    margin = min(float(np.percentile(distance(inverse.samples), 99.8)) + 0.5, 6)
+    distance = replace(table, grid=length(inverse.printed(table.grid.clip(0, 1)) - table.inputs())[..., None])
+    margin = min(float(np.percentile(distance(inverse.samples), 99.9)) + 0.5, 6)
     return replace(table, grid=(distance.grid - margin) / 100)

@@ -13,7 +13,7 @@ from inkcast.separation.plates import along, as_plates, as_recipes
 _ROUNDS, _STEPS, _RATE, _MOMENTUM = 4, 4, 0.9, 0.7
 _GRADIENT_STEP = (1.6, 3.0, 3.0)  # how far L*, a* and b* move in a 64th of a gradient across sRGB
 _OVERSHOOT = 0.05  # more would put a sharp corner where the clipping begins
-_BEND = 0.025  # the most that an ink's slope should change from one such step to the next
+_BEND = 0.02  # the most that an ink's slope should change from one such step to the next
 _DRIVER_BEND = 0.012  # an RGB channel moves the colour further than an ink does
 
 
@@ -25,7 +25,7 @@ def tune(plates: Array, curves: Curves, inking: Inking, samples: Array, better: 
     """
     shape = plates.shape[1:]
     index, weight = corners(shape, curves(samples).astype(np.float32))
-    starts = np.arange(0, index.size + 1, len(index), np.int32)
+    starts = np.arange(0, index.size + 1, len(index), dtype=np.int32)
     read = csr_array((weight.T.ravel(), index.T.ravel(), starts), shape=(len(samples), plates[0].size))
     support = (read.T @ np.ones(len(samples), np.float32)).reshape(shape)
     rate = _RATE / (support + 0.5)
@@ -40,8 +40,7 @@ def tune(plates: Array, curves: Curves, inking: Inking, samples: Array, better: 
             plates = straighten(
                 ahead + rate * as_plates(read.T @ (np.minimum(np.maximum(got, low), high) - got), shape)
             )
-        plates = limited(plates, inking)
-    return plates
+    return limited(plates, inking)
 
 
 def _bend_limiter(curves: Curves, support: Array, most: float) -> Callable[[Array], Array]:

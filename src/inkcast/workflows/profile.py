@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -103,7 +104,7 @@ def _source_gamut(path: StrPath) -> Array:
 def _chart_texts(chart: Measurements, misreads: Measurements | None) -> Iterator[str]:
     """All the readings, whole and then, should those not fit, without spectra."""
     if misreads:
-        both = {name: np.concatenate([getattr(chart, name), getattr(misreads, name)]) for name in chart.PER_PATCH}
+        both: dict[str, Any] = {n: np.concatenate([getattr(chart, n), getattr(misreads, n)]) for n in chart.PER_PATCH}
         chart = replace(chart, **both)
     yield measurements_text(chart, ".ti3")
     yield measurements_text(replace(chart, spectra=np.empty((len(chart), 0)), wavelengths=np.empty(0)), ".ti3")

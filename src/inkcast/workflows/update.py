@@ -30,7 +30,7 @@ def update(
     options: ReadOptions = DEFAULTS,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Update:
-    """`old` is anyone's profile, or a saved model. Its limits and black generation carry over unless `ink` says else."""
+    """`old` is anyone's profile, or a saved model. Its limits and black carry over unless `ink` says otherwise."""
     before = load(old)
     chart = read_measurements(measurements, options, device=before.device)
     if not chart.is_paper().any():

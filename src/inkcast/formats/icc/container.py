@@ -67,12 +67,12 @@ def fixed(values: Array) -> bytes:
 
 
 def read_fixed(tag: bytes, offset: int, count: int) -> Array:
-    return np.frombuffer(tag, ">i4", count, offset) / 65536
+    return np.asarray(np.frombuffer(tag, ">i4", count, offset) / 65536)
 
 
 def words(values: Array) -> bytes:
     """0–1 as 16-bit numbers."""
-    return np.round(np.clip(values, 0, 1) * 65535).astype(">u2").tobytes()
+    return np.asarray(np.round(np.clip(values, 0, 1) * 65535), ">u2").tobytes()
 
 
 def typed(signature: str, *parts: bytes) -> bytes:

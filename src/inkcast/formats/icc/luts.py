@@ -24,10 +24,10 @@ class LabEncoding:
     entries: int  # a curve this long has an entry at exactly L* 100
 
     def encode(self, lab: Array) -> Array:
-        return (lab - _LAB_ZERO) / _LAB_SPAN * (self.white / 0xFFFF)
+        return np.asarray((lab - _LAB_ZERO) / _LAB_SPAN * (self.white / 0xFFFF))
 
     def decode(self, encoded: Array) -> Array:
-        return encoded * (0xFFFF / self.white) * _LAB_SPAN + _LAB_ZERO
+        return np.asarray(encoded * (0xFFFF / self.white) * _LAB_SPAN + _LAB_ZERO)
 
 
 LUT16_LAB = LabEncoding(0xFF00, 15 * 257 + 1)
@@ -115,7 +115,8 @@ def _parametric(
 def _numbers(tag: bytes, offset: int, count: int, wide: bool) -> Array:
     if offset + count * (1 + wide) > len(tag):
         raise ValueError("the table runs past its tag")
-    return np.frombuffer(tag, ">u2" if wide else "u1", count, offset) / np.float32(0xFFFF if wide else 0xFF)
+    numbers: Array = np.frombuffer(tag, ">u2" if wide else "u1", count, offset)
+    return np.asarray(numbers / np.float32(0xFFFF if wide else 0xFF))
 
 
 def _evenly(curves: list[Array]) -> Curves:

@@ -1,0 +1,103 @@
+"""profile, match and update, as users run them."""
+
+import csv
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from inkcast.colorimetry import delta_e, lab_to_xyz, xyz_to_lab
+from inkcast.colorimetry.metamerism import metamerism_index
+from inkcast.formats.icc import read_profile
+from inkcast.formats.writing import measurements_text
+from inkcast.measurements import Measurements
+from inkcast.workflows.match import match
+from inkcast.workflows.update import update
+from support import FOGRA39
+
+
+def test_profile_reports_its_honest_error_and_its_limit(inkcast, tmp_path):
+    done = inkcast("profile", FOGRA39, "-o", tmp_path / "press.icc", "--report", tmp_path / "press.html", "--json")
+    summary = json.loads(done.stdout)
+    assert (done.exit_code, summary["misread"], summary["ink_limit"], summary["black"]) == (0, [], 300, "K")
+    assert 0.02 < summary["cross_validated"]["mean"] < 0.2
+    assert read_profile(tmp_path / "press.icc").description == "press"
+    assert "Ink limit 300%: the default" in (tmp_path / "press.html").read_text("utf-8")
+
+
+def test_bad_input_leaves_an_existing_output_alone(inkcast, tmp_path):
+    chart, output = tmp_path / "chart.ti3", tmp_path / "old.icc"
+    chart.write_text(FOGRA39.read_text().replace("90.67", "oops", 1))
+    output.write_bytes(b"precious")
+    done = inkcast("profile", chart, "-o", output)
+    assert (done.exit_code, done.stdout, output.read_bytes()) == (2, "", b"precious")
+    assert "chart.ti3, line 20" in done.stderr
+    assert inkcast("profile", chart, "-o", chart).exit_code == 2
+    assert "Pink=60" in inkcast("profile", FOGRA39, "-o", output, "--limits", "K").stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["chart.ti3", "old.icc"]
+
+
+def test_help_loads_no_numpy():
+    code = "import sys, inkcast.cli; inkcast.cli.build_app(); sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_match_finds_printable_colours_and_flags_the_others(inkcast, press, tmp_path):
+    press.save(tmp_path / "press.inkcast")
+    (tmp_path / "want.csv").write_text("name,L*,a*,b*\nskin,70,15,18\nneon,90,-90,80\npaper,95,0,-2\n")
+    done = inkcast("match", tmp_path / "press.inkcast", tmp_path / "want.csv", "-o", tmp_path / "out.csv", "--json")
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    values = np.array([[float(row[f"CMYK_{ink}"]) for ink in "CMYK"] for row in rows]) / 100
+    assert json.loads(done.stdout)["out_of_gamut"] == 1
+    assert [row["OUT_OF_GAMUT"] for row in rows] == ["0", "1", "0"]
+    assert press.model.lab(values[0]) == pytest.approx([70, 15, 18], abs=0.05)
+    assert float(rows[1]["EXPECTED_DE00"]) > 10 > 1 > float(rows[0]["EXPECTED_DE00"])
+    assert values[2].max() < 0.001
+
+
+def test_match_is_nearly_as_close_as_a_search_of_the_whole_cube(simulated):
+    printer, random = simulated("RGB"), np.random.default_rng(0)
+    values = random.random((50, 3))
+    assert match(printer, printer.model.lab(values)).values == pytest.approx(values, abs=0.003)
+    outside = random.uniform([20, -80, -80], [90, 80, 80], (40, 3))
+    searched = delta_e(outside[:, None], printer.model.lab(np.clip(1.4 * random.random((20_000, 3)) - 0.2, 0, 1)))
+    assert match(printer, outside).miss.mean() < 1.1 * searched.min(axis=1).mean()
+
+
+def test_a_target_spectrum_gets_the_least_metameric_recipe(simulated):
+    printer = simulated("C,M,Y,K,Orange")
+    model, bands = printer.model, printer.model.bands()
+    values = 0.55 * np.random.default_rng(0).random((100, 5))
+    targets = Measurements.of(printer.device, values, spectra=model.spectra(values), wavelengths=bands)
+    by_colour, by_spectrum = match(printer, targets.lab), match(printer, targets)
+    assert by_spectrum.miss.max() < 0.1
+    assert (
+        by_spectrum.metamerism.mean()
+        < 0.2 * metamerism_index(targets.spectra, model.spectra(by_colour.values), bands).mean()
+    )
+
+
+def test_update_follows_the_change_and_keeps_the_inking(built, on_disk, inkcast, tmp_path):
+    old = built(ink_limit=220, black_limit=80)
+    chart = old.printer.measurements
+    # A simulated yellower, more absorbent paper.
+    changed = replace(chart, lab=xyz_to_lab(lab_to_xyz(chart.lab) ** 1.05 * [0.98, 0.98, 0.92] + 0.004))
+    (tmp_path / "few.ti3").write_text(measurements_text(changed[::33], ".ti3"))
+    done = inkcast("update", on_disk(old), tmp_path / "few.ti3", "-o", tmp_path / "new.icc", "--json")
+    new, summary = read_profile(tmp_path / "new.icc"), json.loads(done.stdout)
+    assert summary["drift"]["mean"] > 1.5
+    assert summary["ink_limit"] == 220
+    assert delta_e(new.to_lab(chart.values), changed.lab).mean() < 0.2 * summary["drift"]["mean"]
+    assert new.from_lab(np.zeros(3), "perceptual")[3] == pytest.approx(0.8, abs=0.005)
+
+
+def test_an_unchanged_printer_keeps_its_colours_and_its_black(built, on_disk):
+    old = built(black_start=0, black_amount=100)
+    chart, greys = old.printer.measurements, np.linspace([25, 0, 0], [90, 0, 0], 8)
+    noisy = replace(chart, lab=chart.lab + np.random.default_rng(0).normal(0, 0.2, chart.lab.shape))
+    new = update(on_disk(old), noisy[::33]).icc
+    assert delta_e(new.to_lab(chart.values), old.icc.to_lab(chart.values)).mean() < 0.15
+    assert new.from_lab(greys, "relative") == pytest.approx(old.icc.from_lab(greys, "relative"), abs=0.06)
