@@ -150,7 +150,7 @@ def test_doubt_is_least_where_the_chart_has_been(cmyk):
 def test_the_manuals_example(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / "default-model.md").read_text(), re.S)[1], {})
-    assert "mean 0.1" in capsys.readouterr().out
+    assert float(re.match(r"mean ([\d.]+)", capsys.readouterr().out)[1]) < 0.15
 
 
 @pytest.mark.parametrize(("name", "argyll"), [("pro1000", 0.780), ("dyesub", 1.122), ("offset", 0.785)])

@@ -106,7 +106,7 @@ class Kernel:
             (np.zeros(traits), 0.5),
             (np.array([-2.0]), 1.5),
             (np.array([-3.0]), 1.0),
-            (np.r_[-2.5, np.zeros(traits)], np.r_[1.5, np.full(traits, 0.5)]),
+            (np.r_[-2.5, np.zeros(traits)], np.r_[3.0, np.full(traits, 0.5)]),
         ]
         kernel = cls(*(mean for mean, _ in parts))
         deviations = np.concatenate([np.broadcast_to(deviation, mean.shape) for mean, deviation in parts])
