@@ -64,6 +64,11 @@ def test_the_colours_of_a_chart_file_are_not_readings(files):
         read_patches(files / "chart.ti2", need="colours")
 
 
+def test_the_padding_of_a_chart_is_no_patch(put):
+    chart = put(cgats("SAMPLE_ID SAMPLE_LOC GRAY_K", '2 "A1" 50', '0 "A2" 0', '1 "A3" 100', '0 "A4" 0', kind="CTI2"))
+    assert read_patches(chart).ids.tolist() == ["2", "1"]
+
+
 def test_wrong_counts_are_noted(sample, put, is_the_sample):
     text = sample("xrite.txt").replace("SETS 11", "SETS 7").replace("FIELDS 27", "FIELDS 51")
     assert "says 7, but the table has 11" in is_the_sample(put(text)).notes[0]

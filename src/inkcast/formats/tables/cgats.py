@@ -53,6 +53,9 @@ def _in_dialect(table: Table, kind: str, declared: str) -> Table:
     if kind.startswith("CTI"):
         if (made_for := table.keywords.get("DEVICE_CLASS", "").upper()) in ("DISPLAY", "INPUT", "EMISINPUT"):
             raise table.error(f"Its DEVICE_CLASS is {made_for}, not a printer.", "Give the readings of a print.")
+        if kind == "CTI2" and "SAMPLE_ID" in table.fields:  # patches with the id 0 only fill up the last strip
+            column = table.fields.index("SAMPLE_ID")
+            table = table.only(row for row in range(len(table)) if table.cell(row, column) != "0")
         return replace(table, device_scale=100, colour_scale=100, measured=kind == "CTI3")
     return table
 
