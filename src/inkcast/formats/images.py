@@ -137,6 +137,8 @@ def _read_tiff(path: Path) -> ImageFile:
     with tifffile.TiffFile(path) as file:
         page = file.pages.first
         _check_size(page.imagewidth, page.imagelength, path)
+        if page.tilewidth * page.tilelength * page.tiledepth > MAX_PIXELS:
+            raise ValueError("its tiles are larger than any image")
         kind = tifffile.PHOTOMETRIC(page.photometric).name
         if kind == "YCBCR" and page.compression == tifffile.COMPRESSION.JPEG:
             kind = "RGB"  # the JPEG decoder converts it
