@@ -7,12 +7,15 @@ import numpy as np
 import pytest
 
 from inkcast.colorimetry import D50, delta_e, lab_to_xyz, srgb_to_lab, to_relative
+from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.lookup import lattice
+from inkcast.models.neugebauer import Neugebauer
 from inkcast.separation.options import IccOptions, InkOptions
 from inkcast.separation.roles import InkRoles
 from inkcast.workflows.fit import fit
 from inkcast.workflows.limits import inking_for
+from inkcast.workflows.printer import Printer
 from inkcast.workflows.profile import profile
 
 SEVEN = "C,M,Y,K,Orange,Green,Violet"
@@ -164,3 +167,14 @@ def test_a_dark_tinted_substrate_is_white_to_the_tables(simulated):
     lab = printer.model.lab(values)
     assert result.icc.to_lab(values, "relative") == pytest.approx(to_relative(lab, result.icc.paper), abs=0.4)
     assert delta_e(printer.model.lab(result.icc.from_lab(lab)), lab).mean() < 0.1
+
+
+def test_inks_that_lighten_a_dark_glaze_keep_their_colours():
+    ramp = np.linspace(0, 1, 31)
+    glaze, white, red, blue = 0.06 + 0 * ramp, 0.7 + 0 * ramp, 0.08 + 0.5 * ramp**3, 0.4 - 0.35 * ramp
+    primaries = [glaze, white, red, (white + red) / 2, blue, (white + blue) / 2, (red + blue) / 3, (red + blue) / 2]
+    model = Neugebauer(Device(("White", "Red", "Blue")), np.array(primaries), np.arange(400.0, 701, 10))
+    result, values = profile(Printer(model)), np.random.default_rng(0).random((300, 3))
+    assert delta_e(result.icc.to_lab(values), model.lab(values)).max() < 0.2
+    assert result.icc.from_lab(np.array([100, 0, 0]), "perceptual") == pytest.approx([1, 0, 0], abs=0.06)
+    assert "lighten" in result.notices[-1]

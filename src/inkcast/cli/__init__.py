@@ -41,11 +41,7 @@ def build_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_inkcast)
     for name in COMMANDS:
-        try:
-            module = import_module(f"inkcast.cli.{name}")
-        except ModuleNotFoundError:
-            continue
-        app.command()(as_command(getattr(module, name)))
+        app.command()(as_command(getattr(import_module(f"inkcast.cli.{name}"), name)))
     return app
 
 

@@ -14,7 +14,19 @@ NODES = {1: 129, 2: 49, 3: 33, 4: 17, 5: 11, 6: 8, 7: 6, 8: 5}  # on each axis, 
 _LINES, _STEPS = 16, 33
 
 
-def tabulate(model: PrinterModel, inking: Inking, *, per_axis: bool = False) -> Table:
+def media_white(model: PrinterModel, inking: Inking) -> Array:
+    """The Lab that a profile's colours are relative to: the paper's, unless inks lighten it, as on a dark glaze.
+
+    A table holds nothing lighter than its white, so the lightest printable colour then takes the paper's place.
+    """
+    paper, inks = model.lab(model.device.paper), len(model.device)
+    solids = inking.within(lattice([np.arange(2.0)] * inks).reshape(-1, inks))
+    printable = model.lab(model.device.ink(np.concatenate([solids, inking.recipes(200)])))
+    lightest = printable[printable[:, 0].argmax()]
+    return paper if lightest[0] < paper[0] + 2 else np.asarray(lightest)
+
+
+def tabulate(model: PrinterModel, inking: Inking, white: Array, *, per_axis: bool = False) -> Table:
     """With `per_axis`, the inks whose colour bends most get more of the nodes."""
     device, inks = model.device, len(model.device)
     ramps = _ramps(model, inking)
@@ -25,7 +37,7 @@ def tabulate(model: PrinterModel, inking: Inking, *, per_axis: bool = False) -> 
     positions = np.pad(share.cumsum(axis=1), ((0, 0), (1, 0)))
     curves = Curves((np.linspace(0, 1, _STEPS),) * inks, tuple(positions))
     shape = _shape_by_bend(ramps) if per_axis else (NODES[inks],) * inks
-    grid = to_relative(model.lab(lattice(curves.nodes(shape))), model.lab(device.paper)).astype(np.float32)
+    grid = to_relative(model.lab(lattice(curves.nodes(shape))), white).astype(np.float32)
     if not device.additive:
         _straddle(grid)
     return Table(curves, grid)

@@ -10,7 +10,7 @@ from inkcast.colorimetry import delta_e, lab_to_hue_linear, to_relative
 from inkcast.device import Device
 from inkcast.lookup import Curves, Table
 from inkcast.models.protocol import PrinterModel
-from inkcast.separation.forward import tabulate
+from inkcast.separation.forward import media_white, tabulate
 from inkcast.separation.gamut import Gamut, real_colours
 from inkcast.separation.inking import Inking
 from inkcast.separation.plan import lab_axes, plan
@@ -26,7 +26,7 @@ class NumericalInverse:
     """A model's table, and smooth plates that say where to look for each colour's recipe."""
 
     model: PrinterModel
-    paper: Array  # absolute Lab; all other colours here are relative to it
+    white: Array  # absolute Lab; all other colours here are relative to it
     forward: Table  # device values to Lab
     solver: Solver
     samples: Array = field(repr=False)  # (many, 3): printable colours, many of them on the gamut's surface
@@ -44,12 +44,13 @@ class NumericalInverse:
         earlier: Callable[[Array], Array] | None = None,
     ) -> "NumericalInverse":
         """See `tabulate` for `per_axis` and `plan` for `earlier`."""
-        forward = tabulate(model, inking, per_axis=per_axis)
+        white = media_white(model, inking)
+        forward = tabulate(model, inking, white, per_axis=per_axis)
         solver = Solver.of(model.device, inking, forward)
         samples = forward(model.device.ink(inking.recipes(_SAMPLES)))
         real, curves = real_colours(samples), lab_axes(samples)
         plates = plan(solver, curves, real, earlier)
-        return cls(model, model.lab(model.device.paper), forward, solver, samples, real, curves, plates)
+        return cls(model, white, forward, solver, samples, real, curves, plates)
 
     @property
     def device(self) -> Device:
@@ -59,12 +60,16 @@ class NumericalInverse:
     def inking(self) -> Inking:
         return self.solver.inking
 
+    @property
+    def paper_is_white(self) -> bool:
+        return bool(self.forward(self.device.paper)[0] > 99.9)
+
     def printed(self, ink: Array) -> Array:
         """The relative Lab that the table gives amounts of ink."""
         return self.forward(self.device.ink(ink))
 
     def device_values(self, lab: Array) -> Array:
-        relative = to_relative(lab.reshape(-1, 3), self.paper).astype(np.float32)
+        relative = to_relative(lab.reshape(-1, 3), self.white).astype(np.float32)
         start = as_table(self.curves, self.plates)(relative)
         return self.device.ink(self.polish(start, relative)).reshape(*lab.shape[:-1], -1)
 
@@ -74,7 +79,7 @@ class NumericalInverse:
 
     def _polish(self, ink: Array, relative: Array) -> Array:
         ink = self._descend(ink, relative, self.printed, _STEPS)
-        ink = self._descend(ink, relative, lambda x: to_relative(self.model.lab(self.device.ink(x)), self.paper), 2)
+        ink = self._descend(ink, relative, lambda x: to_relative(self.model.lab(self.device.ink(x)), self.white), 2)
         return np.where(ink < 1e-4, 0, ink.astype(float))
 
     def _descend(self, ink: Array, wanted: Array, printed: Callable[[Array], Array], steps: int) -> Array:

@@ -34,6 +34,6 @@ def least_metameric(
             ink = solver.step(ink, target, ink, damping + miss**2)
         return ink
 
-    relative = to_relative(spectra_to_lab(spectra, wavelengths, viewing), inverse.paper)
+    relative = to_relative(spectra_to_lab(spectra, wavelengths, viewing), inverse.white)
     target = np.concatenate([lab_to_hue_linear(relative), shifts(spectra, wavelengths)], axis=-1)
     return device.ink(inverse.polish(in_blocks(descend, device.ink(values), target, rows=12000), relative))

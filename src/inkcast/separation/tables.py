@@ -24,20 +24,20 @@ def output_tables(
 ) -> OutputTables:
     """`source` is the Lab of a source gamut's surface, sRGB's by default. `learnt` fills the colorimetric table."""
     device, forward = inverse.device, inverse.forward
-    colorimetric = _ink_table(inverse.curves, _colorimetric_plates(inverse, learnt))
+    colorimetric = _ink_table(inverse, inverse.curves, _colorimetric_plates(inverse, learnt))
     source = srgb_to_lab(cube_surface()) if source is None else source
     darkest = float(np.clip(source[:, 0].min(), 0, 50))
     arriving = PERCEPTUAL_BLACK if version == 4 else darkest
     mapping = GamutMapping.of(inverse, colorimetric, move_black(source, darkest, 0), arriving)
     intents = [mapping.perceptual, mapping.saturation]
-    perceptual, saturation = in_parallel(lambda plates: _ink_table(mapping.curves, plates()), intents)
+    perceptual, saturation = in_parallel(lambda plates: _ink_table(inverse, mapping.curves, plates()), intents)
     rendered = forward
     if version == 4:  # its perceptual colours have a fixed black
         black = float(inverse.printed(perceptual(np.zeros(3)).clip(0, 1))[0])
         rendered = replace(forward, grid=move_black(forward.grid, black, PERCEPTUAL_BLACK))
     from_lab = _in_values(device, perceptual), _in_values(device, colorimetric), _in_values(device, saturation)
     return OutputTables(
-        device, inverse.paper, (rendered, forward, rendered), from_lab, _gamut_table(inverse, colorimetric)
+        device, inverse.white, (rendered, forward, rendered), from_lab, _gamut_table(inverse, colorimetric)
     )
 
 
@@ -53,17 +53,18 @@ def _colorimetric_plates(inverse: NumericalInverse, learnt: Inverse | None) -> A
         return tune(plates, inverse.curves, inverse.inking, inverse.samples, better)
 
     def recipes(relative: Array) -> Array:
-        return inverse.device.ink(learnt.device_values(to_absolute(relative, inverse.paper)))
+        return inverse.device.ink(learnt.device_values(to_absolute(relative, inverse.white)))
 
     # It is asked only for printable colours: the plates have already found each node's nearest.
     plates, wanted = as_plates(recipes(inverse.printed(as_recipes(plates))), plates.shape[1:]), recipes(inverse.samples)
     return tune(plates, inverse.curves, inverse.inking, inverse.samples, lambda ink: wanted)
 
 
-def _ink_table(curves: Curves, plates: Array) -> Table:
+def _ink_table(inverse: NumericalInverse, curves: Curves, plates: Array) -> Table:
     """With paper white a little below no ink, so that no engine's rounding can put a dot on it."""
     table = as_table(curves, plates)
-    table.grid[tuple(np.round(curves(_WHITE) * (np.array(table.shape) - 1)).astype(int))] = -0.001
+    if inverse.paper_is_white:
+        table.grid[tuple(np.round(curves(_WHITE) * (np.array(table.shape) - 1)).astype(int))] = -0.001
     return table
 
 

@@ -87,6 +87,8 @@ def build_profile(
     )
     written = read_profile(data)
     notices = inking.notices + (printer.measurements.notes if printer.measurements else ())
+    if not inverse.paper_is_white:
+        notices += ("The inks lighten this substrate, so white is their lightest colour, and is printed with ink.",)
     if charts and "targ" not in written.tags:
         notices += ("The measurements are too many to embed in the profile.",)
     sources = printer.sources + ((str(icc.source_gamut),) if icc.source_gamut else ())
