@@ -50,7 +50,7 @@ def interpolate(grid: Array, positions: Array, simplex: int = 0) -> Array:
     """A (*nodes, channels) grid at (..., axes) positions in 0–1; see `corners` for `simplex`."""
     shape, nodes = grid.shape[:-1], grid.reshape(-1, grid.shape[-1])
     flat = positions.reshape(-1, len(shape)).astype(np.result_type(grid, np.float32), copy=False)
-    rows = max(256, 2**17 >> max(len(shape) - simplex + 2, 4))
+    rows = max(256, 2**18 >> max(len(shape) - simplex + 2, 4))
     values = in_blocks(lambda block: blend(nodes, *corners(shape, block, simplex)), flat, rows=rows)
     return values.reshape(*positions.shape[:-1], grid.shape[-1])
 

@@ -55,9 +55,9 @@ class GamutMapping:
         mapped = self._compressed(self.colours, chroma_gain=1)
         hue = asked = _hue(mapped)
         plates = self._smooth_plates(mapped)
-        for _ in range(2):  # clipping and smoothing turn hues a little, so ask for them turned the other way
+        for _ in range(3):  # clipping and smoothing turn hues a little, so ask for them turned the other way
             printed = _hue(lab_to_hue_linear(self.inverse.printed(np.moveaxis(plates, 0, -1).clip(0, 1))))
-            asked = asked + 1.1 * self.colourful * _turn(printed, hue).clip(-0.3, 0.3)
+            asked = asked + self.colourful * _turn(printed, hue).clip(-0.3, 0.3)
             plates = self._smooth_plates(_with_hue(mapped, asked))
         return self._finished(plates)
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from inkcast.arrays import Array
 from inkcast.lookup import Curves, corners
@@ -25,21 +24,29 @@ def tune(plates: Array, curves: Curves, inking: Inking, samples: Array, better: 
     """
     shape = plates.shape[1:]
     index, weight = corners(shape, curves(samples).astype(np.float32))
-    starts = np.arange(0, index.size + 1, len(index), dtype=np.int32)
-    read = csr_array((weight.T.ravel(), index.T.ravel(), starts), shape=(len(samples), plates[0].size))
-    support = (read.T @ np.ones(len(samples), np.float32)).reshape(shape)
+    index = index.astype(np.intp)
+
+    def read(plates: Array) -> Array:
+        return np.asarray(
+            np.einsum("cp,icp->pi", weight, plates.reshape(len(plates), -1).take(index, axis=1), order="F")
+        )
+
+    def spread(amounts: Array) -> Array:
+        """The transpose of `read`: each sample's amounts, shared out among its nodes."""
+        sums = [np.bincount(index.ravel(), (weight * one).ravel(), plates[0].size) for one in amounts.T]
+        return np.array(sums, np.float32).reshape(-1, *shape)
+
+    support = spread(np.ones((len(samples), 1)))[0]
     rate = _RATE / (support + 0.5)
     straighten = _bend_limiter(curves, support, _DRIVER_BEND if inking.total is None else _BEND)
     previous = plates
     for _ in range(_ROUNDS):
-        wanted = better(inking.within(read @ as_recipes(plates))).astype(np.float32, order="C")
-        low, high = wanted - (wanted < 1e-6), wanted + (wanted > 1 - 1e-6)
+        wanted = better(inking.within(read(plates))).astype(np.float32, order="F")
+        low, high = wanted - (wanted < 1e-6), wanted + (wanted > 1 - 1e-6)  # past an end is as good as at it
         for _ in range(_STEPS):
             ahead, previous = plates + _MOMENTUM * (plates - previous), plates
-            got = read @ as_recipes(ahead)
-            plates = straighten(
-                ahead + rate * as_plates(read.T @ (np.minimum(np.maximum(got, low), high) - got), shape)
-            )
+            got = read(ahead)
+            plates = straighten(ahead + rate * spread(np.minimum(np.maximum(got, low), high) - got))
     return limited(plates, inking)
 
 
