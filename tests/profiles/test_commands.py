@@ -14,7 +14,11 @@ from inkcast.colorimetry.metamerism import metamerism_index
 from inkcast.formats.icc import read_profile
 from inkcast.formats.writing import measurements_text
 from inkcast.measurements import Measurements
+from inkcast.separation.options import InkOptions
+from inkcast.workflows.limits import inking_for
 from inkcast.workflows.match import match
+from inkcast.workflows.printer import load
+from inkcast.workflows.profile import profile
 from inkcast.workflows.update import update
 from support import FOGRA39
 
@@ -101,3 +105,16 @@ def test_an_unchanged_printer_keeps_its_colours_and_its_black(built, on_disk):
     new = update(on_disk(old), noisy[::33]).icc
     assert delta_e(new.to_lab(chart.values), old.icc.to_lab(chart.values)).mean() < 0.15
     assert new.from_lab(greys, "relative") == pytest.approx(old.icc.from_lab(greys, "relative"), abs=0.06)
+
+
+def test_a_profile_lends_its_limits_and_not_what_it_happens_to_use(simulated, on_disk):
+    ink = InkOptions(ink_limit=150, limits={"Orange": 70}, costs={"Grey": 9})
+    old = load(on_disk(profile(simulated("C,M,Orange,Grey"), ink=ink)))
+    inking = inking_for(old, InkOptions(limits={"c": 90}))
+    assert (inking.total, inking.limits.tolist(), inking.costs.tolist()) == (1.5, [0.9, 1, 0.7, 1], [1, 1, 1, 9])
+
+
+def test_another_makers_limits_are_read_from_its_tables(shared):
+    assert inking_for(load(shared / "files/vendor-icc/GRACoL2013_CRPC6.icc"), InkOptions()).total == pytest.approx(
+        3.2, abs=0.02
+    )

@@ -1,5 +1,6 @@
 """What the tables do with colours."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import colour
@@ -178,3 +179,18 @@ def test_inks_that_lighten_a_dark_glaze_keep_their_colours():
     assert delta_e(result.icc.to_lab(values), model.lab(values)).max() < 0.2
     assert result.icc.from_lab(np.array([100, 0, 0]), "perceptual") == pytest.approx([1, 0, 0], abs=0.06)
     assert "lighten" in result.notices[-1]
+
+
+def test_a_yellow_as_light_as_its_paper_is_not_white(simulated):
+    model = simulated("CMY").model
+    primaries = model.primaries.copy()
+    primaries[4] *= 1.45  # fluorescent
+    result = profile(Printer(replace(model, primaries=primaries)))
+    assert result.printer.model.lab(np.array([0, 0, 1.0]))[0] > result.icc.paper[0] + 2
+    assert result.icc.paper == pytest.approx(model.lab(np.zeros(3)), abs=0.01)
+
+
+def test_one_coloured_ink_uses_its_whole_ramp(built):
+    ink = built("Y").icc.from_lab(GREYS, "perceptual")[:, 0]
+    assert (ink[0], ink[-1]) == pytest.approx((1, 0), abs=0.001)
+    assert np.diff(ink).max() <= 0

@@ -17,13 +17,17 @@ _LINES, _STEPS = 16, 33
 def media_white(model: PrinterModel, inking: Inking) -> Array:
     """The Lab that a profile's colours are relative to: the paper's, unless inks lighten it, as on a dark glaze.
 
-    A table holds nothing lighter than its white, so the lightest printable colour then takes the paper's place.
+    A table holds nothing lighter than its white, so a near neutral as light as any print then takes the paper's place.
     """
     paper, inks = model.lab(model.device.paper), len(model.device)
     solids = inking.within(lattice([np.arange(2.0)] * inks).reshape(-1, inks))
     printable = model.lab(model.device.ink(np.concatenate([solids, inking.recipes(200)])))
-    lightest = printable[printable[:, 0].argmax()]
-    return paper if lightest[0] < paper[0] + 2 else np.asarray(lightest)
+    # A yellow may measure as light as its paper, but no one takes it for white.
+    whiteness = printable[:, 0] - 0.3 * length(printable[:, 1:] - paper[1:])
+    if whiteness.max() < paper[0] + 3:
+        return paper
+    tint = printable[whiteness.argmax(), 1:]
+    return np.array([printable[:, 0].max(), *(tint * 10 / max(float(length(tint)), 10))])
 
 
 def tabulate(model: PrinterModel, inking: Inking, white: Array, *, per_axis: bool = False) -> Table:

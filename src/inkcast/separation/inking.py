@@ -26,6 +26,11 @@ class Inking:
     black_amount: float
     notices: tuple[str, ...] = ()  # where the limits came from
 
+    def settings(self) -> Array:
+        """As a profile stores them: total, black start, black amount and each limit in percent, then each cost."""
+        amounts = np.array([self.total or 0, self.black_start, self.black_amount, *self.limits])
+        return np.concatenate([100 * amounts, self.costs])
+
     def within(self, ink: Array) -> Array:
         """(..., inks) clipped to each ink's limit, then scaled down to the total."""
         ink = np.clip(ink, 0, self.limits.astype(ink.dtype))

@@ -70,6 +70,15 @@ class GamutMapping:
         turned = _with_hue(self.colours, hue + np.interp(hue, vivid, turns, period=2 * np.pi).astype(np.float32))
         return self._finished(self._smooth_plates(self._compressed(turned, chroma_gain=1.5)))
 
+    def monochrome(self) -> Array:
+        """One ink, of whatever hue, renders lightness alone, over its whole ramp."""
+        amounts = self.inverse.inking.within(np.linspace([0.0], [1.0], 256))
+        ramp = self.inverse.printed(amounts)[:, 0]
+        order, asked = np.argsort(ramp), self.curves.x[0]
+        wanted = move_black(asked[:, None] * [1, 0, 0], asked[0], ramp.min())[:, 0]
+        ink = np.interp(wanted, ramp[order], amounts[order, 0])
+        return np.full((1, *_SHAPE), ink[:, None, None], np.float32)
+
     def _compressed(self, colours: Array, chroma_gain: float) -> Array:
         """The source's surface moves to the nearest printable colours, and draws what lies within part of the way."""
         reach = self.source.reach(colours)

@@ -29,20 +29,23 @@ def output_tables(
     darkest = float(np.clip(source[:, 0].min(), 0, 50))
     arriving = PERCEPTUAL_BLACK if version == 4 else darkest
     mapping = GamutMapping.of(inverse, colorimetric, move_black(source, darkest, 0), arriving)
-    intents = [mapping.perceptual, mapping.saturation]
+    intents = [mapping.perceptual, mapping.saturation] if len(device) > 1 else [mapping.monochrome] * 2
     perceptual, saturation = in_parallel(lambda plates: _ink_table(inverse, mapping.curves, plates()), intents)
     rendered = forward
     if version == 4:  # its perceptual colours have a fixed black
         black = float(inverse.printed(perceptual(np.zeros(3)).clip(0, 1))[0])
         rendered = replace(forward, grid=move_black(forward.grid, black, PERCEPTUAL_BLACK))
     from_lab = _in_values(device, perceptual), _in_values(device, colorimetric), _in_values(device, saturation)
-    return OutputTables(
-        device, inverse.white, (rendered, forward, rendered), from_lab, _gamut_table(inverse, colorimetric)
-    )
+    to_lab, gamut = (rendered, forward, rendered), _gamut_table(inverse, colorimetric)
+    return OutputTables(device, inverse.white, to_lab, from_lab, gamut, inverse.inking.settings())
 
 
 def _colorimetric_plates(inverse: NumericalInverse, learnt: Inverse | None) -> Array:
-    plates, target = inverse.plates, lab_to_hue_linear(inverse.samples)
+    # A cast shows soonest in greys, so they get many samples of their own.
+    greys = np.linspace(0 * _WHITE, _WHITE, 2400, dtype=np.float32)
+    printable = length(inverse.printed(as_table(inverse.curves, inverse.plates)(greys)) - greys) < 1
+    samples = np.concatenate([inverse.samples, greys[printable]])
+    plates, target = inverse.plates, lab_to_hue_linear(samples)
     if learnt is None:
         # Damped, so that ink is not moved far for a small gain in colour. An RGB channel moves the colour further.
         damping = np.array(500 if inverse.device.additive else 30)
@@ -50,14 +53,14 @@ def _colorimetric_plates(inverse: NumericalInverse, learnt: Inverse | None) -> A
         def better(ink: Array) -> Array:
             return inverse.solver.step(ink, target, ink, damping, lab_to_hue_linear(inverse.printed(ink)))
 
-        return tune(plates, inverse.curves, inverse.inking, inverse.samples, better)
+        return tune(plates, inverse.curves, inverse.inking, samples, better)
 
     def recipes(relative: Array) -> Array:
         return inverse.device.ink(learnt.device_values(to_absolute(relative, inverse.white)))
 
     # It is asked only for printable colours: the plates have already found each node's nearest.
-    plates, wanted = as_plates(recipes(inverse.printed(as_recipes(plates))), plates.shape[1:]), recipes(inverse.samples)
-    return tune(plates, inverse.curves, inverse.inking, inverse.samples, lambda ink: wanted)
+    plates, wanted = as_plates(recipes(inverse.printed(as_recipes(plates))), plates.shape[1:]), recipes(samples)
+    return tune(plates, inverse.curves, inverse.inking, samples, lambda ink: wanted)
 
 
 def _ink_table(inverse: NumericalInverse, curves: Curves, plates: Array) -> Table:

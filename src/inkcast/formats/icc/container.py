@@ -14,6 +14,7 @@ from inkcast.errors import InputError
 MAX_BYTES = 128 * 2**20
 MAX_TAGS = 200
 INK_NAMES = "inkN"  # a private tag: the names in full, since `clrt` holds only 31 ASCII letters of each
+SETTINGS = "inkS"  # another: the numbers that the separation was made with, for `update` to carry over
 DAMAGED = "The ICC profile is damaged or cut short."
 COPY_AGAIN = "Copy, download or build it again."
 

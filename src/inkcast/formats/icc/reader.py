@@ -39,6 +39,12 @@ class IccProfile:
     def version(self) -> int:
         return self.data[8]
 
+    @property
+    def settings(self) -> Array:
+        """The numbers that Inkcast stored with its own separation; none in anyone else's profile."""
+        numbers = self.tags.get(container.SETTINGS, b"")[8:]
+        return container.read_fixed(numbers, 0, len(numbers) // 4)
+
     def to_lab(self, values: Array, intent: str = "absolute") -> Array:
         lab = self._apply(self._tag("A2B", intent), values)
         return to_absolute(lab, self.paper) if intent == "absolute" else lab

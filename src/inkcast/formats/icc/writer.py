@@ -25,6 +25,7 @@ class OutputTables:
     to_lab: tuple[Table, Table, Table]
     from_lab: tuple[Table, Table, Table]
     gamut: Table  # positive outside the gamut
+    settings: Array
 
 
 def write_profile(
@@ -46,6 +47,7 @@ def write_profile(
         "cprt": _text(container.plain_letters(copyright)) if version == 2 else container.localised_text(copyright),
         "wtpt": typed("XYZ ", container.fixed(lab_to_xyz(tables.paper))),
     }
+    tags[container.SETTINGS] = typed("sf32", container.fixed(tables.settings))
     luts = {f"A2B{i}": table for i, table in enumerate(tables.to_lab)}
     luts |= {f"B2A{i}": table for i, table in enumerate(tables.from_lab)}
     grey = device.space == "GRAY"
