@@ -20,6 +20,7 @@ from inkcast.measurements import Measurements
 from inkcast.models.default import fit_default
 from inkcast.workflows.chart import chart
 from inkcast.workflows.printer import Printer, load
+from inkcast.workflows.profile import profile
 from support import FOGRA39
 
 INK_SETS = ["RGB", "CMYK", "Sepia", "Y,M,C,K", "Grün (a),None,#/x", "A,B,C,D,E,F,G,H"]
@@ -128,7 +129,7 @@ def test_fakeread_reads_the_chart_and_the_readings_model_the_printer(press, tmp_
 
 @pytest.mark.parametrize(("inks", "count", "limit"), [(1, 7, 1), (2, 40, 1.2), (4, 16, 1), (4, 150, 2.37), (8, 120, 3)])
 def test_a_design_has_its_landmarks_and_keeps_the_limit(inks, count, limit):
-    values = design.profiling_patches(Device(tuple("abcdefgh"[:inks])), count, limit)
+    values = design.profiling_patches(Device(tuple("abcdefgh"[:inks])), count, design.Limits(limit, np.ones(inks)))
     assert values.shape == (count, inks) and values.min() == 0 and values.sum(axis=1).max() <= limit + 1e-9
     assert (values.sum(axis=1) == 0).sum() >= 2
     assert all((values == solid).all(axis=1).any() for solid in np.eye(inks))
@@ -145,6 +146,27 @@ def test_an_earlier_model_draws_patches_to_where_it_has_seen_none():
 def test_a_chart_keeps_the_ink_limit_of_the_earlier_model(press):
     limited = replace(load(press), ink_limit=2.2, profile=None)
     assert 2.1 < chart(model=limited, preset="verify").patches.values.sum(axis=1).max() <= 2.2
+
+
+@pytest.mark.parametrize("total", [80, 200])
+def test_nothing_on_a_page_breaks_a_limit(inkcast, tmp_path, total):
+    options = ["--patches", 40, "--ink-limit", total, "--limits", "black=70,Pink=45", "--page", "100x150"]
+    assert inkcast("chart", "--inks", "Black,Pink,Blue", *options, "-o", tmp_path).exit_code == 0
+    ink = tifffile.imread(tmp_path / "chart-01.tif").reshape(-1, 3) / 655.35
+    short = np.minimum([70, 45, 100], total) - ink.max(axis=0)
+    assert ink.sum(axis=1).max() <= total + 0.01 and (short > -0.01).all() and (short < 0.4).all()
+
+
+def test_a_verification_strip_keeps_to_what_the_profile_has_measured(tmp_path):
+    seen = read_measurements(FOGRA39)[::3]
+    profile(seen[seen.values[:, 1] <= 0.7]).save(tmp_path / "less.icc")
+    most = chart(model=tmp_path / "less.icc", preset="verify").patches.values.max(axis=0)
+    assert most == pytest.approx([1, 0.7, 1, 1], abs=0.004)
+
+
+def test_the_black_patch_is_full_of_the_darkest_ink_wherever_that_is_listed():
+    values = chart("Black,Blue,Pink,Yellow", preset="verify", ink_limit=160).patches.values
+    assert np.isclose(values, [1, 0.2, 0.2, 0.2]).all(axis=1).any()
 
 
 def test_the_papers_presets():
@@ -181,7 +203,9 @@ def test_given_values_are_never_said_to_keep_a_limit_that_they_break():
     given = replace(Measurements.of(CMYK, np.ones((1, 4)), lab=np.zeros((1, 3))), ink_limit=3.0)
     assert chart(values=given).patches.ink_limit is None
     with pytest.raises(InputError, match="400% ink"):
-        chart(values=given, ink_limit=3.0)
+        chart(values=given, ink_limit=300)
+    with pytest.raises(InputError, match="more of one ink"):
+        chart(values=given, limits={"K": 90})
 
 
 def test_a_shorter_chart_leaves_no_old_pages_and_never_replaces_its_input(inkcast, tmp_path):
@@ -201,7 +225,8 @@ def test_a_shorter_chart_leaves_no_old_pages_and_never_replaces_its_input(inkcas
         ("--inks CMYK --patches 5", "16 to 30,000"),
         ("--inks CMYK --patches 99999999", "16 to 30,000"),
         ("--inks RGB --patches 50 --ink-limit 200", "RGB driver"),
-        ("--inks CMYK --patches 50 --ink-limit 3", "100% or more"),
+        ("--inks CMYK --patches 50 --ink-limit 3", "from 20 to 800"),
+        ("--inks CMYK --patches 50 --limits Pink=50", "no ink called Pink"),
         ("--inks CMYK --preset grid", "three channels"),
         ("--inks RGB --preset verify --page 20x20", "No patch fits"),
         ("--inks RGB --preset verify --page folio", "200x300"),

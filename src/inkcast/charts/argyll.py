@@ -15,13 +15,13 @@ _LETTERS |= {"B": "blue"}
 _ALPHABET, _NUMBERS = "A-Z, A-Z", "0-9,@-9,@-9;1-999"
 
 
-def ti1_text(printer: PrinterModel, ids: Array, values: Array, limit: float | None) -> str:
+def ti1_text(printer: PrinterModel, ids: Array, values: Array, limit: float | None, solids: Array) -> str:
     """`printtarg` wants two more tables, from which it takes the colours of its spacers and marks."""
     device, keywords = printer.device, _keywords(printer, limit)
     text = writing.cgats_text({"SAMPLE_ID": ids} | _columns(printer, values), keywords, "CTI1")
     three = lattice([np.arange(2.0)] * 3).reshape(8, 3)[:, ::-1]
-    corners = three[:, np.arange(len(device)) % 3] * (np.arange(len(device)) < 3)
-    corners *= np.minimum((limit or 3) / np.maximum(corners.sum(axis=1, keepdims=True), 1), 1)
+    corners = three[:, : len(device)] @ solids[:3]
+    corners *= (limit or 3) / np.maximum(corners.sum(axis=1, keepdims=True), limit or 3)
     for name, ink in (("DENSITY_EXTREME_VALUES", corners), ("DEVICE_COMBINATION_VALUES", [*corners, corners[-1] / 2])):
         columns = {"INDEX": np.arange(len(ink))} | _columns(printer, device.ink(np.array(ink)))
         text += writing.cgats_text(columns, {name: len(ink)}, "CTI1")

@@ -1,5 +1,6 @@
 """Which patches to print."""
 
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -20,17 +21,37 @@ _OUTER = 900  # further candidates, most of them on the faces
 _LEVELS = 255  # values lie on 8-bit steps, so that every driver prints what the files list
 
 
-def profiling_patches(device: Device, count: int, limit: float, earlier: PrinterModel | None = None) -> Array:
-    """(count, channels): the landmarks, then the recipes that teach the model most. `limit` 3.0 is 300%."""
+@dataclass(frozen=True, eq=False)
+class Limits:
+    """The most ink in a patch. 3.0 is 300%."""
+
+    total: float
+    each: Array  # (inks,)
+
+    @property
+    def solids(self) -> Array:
+        """(inks, inks): each ink alone, as heavy as it may be."""
+        return self.printable(np.diag(self.each))
+
+    def printable(self, ink: Array) -> Array:
+        """Brought within the limits, and on to 8-bit steps."""
+        ink = np.minimum(ink, np.floor(self.each * _LEVELS + 1e-6) / _LEVELS)
+        steps = _LEVELS * ink * self.total / np.maximum(ink.sum(axis=1, keepdims=True), self.total)
+        fits = np.rint(steps).sum(axis=1, keepdims=True) <= self.total * _LEVELS + 1e-6
+        return np.asarray(np.where(fits, np.rint(steps), np.floor(steps + 1e-6)) / _LEVELS)
+
+
+def profiling_patches(device: Device, count: int, limits: Limits, earlier: PrinterModel | None = None) -> Array:
+    """(count, channels): the landmarks, then the recipes that teach the model most."""
     inks = len(device)
     if not (least := 3 * inks + 4) <= count <= MAX_PATCHES:
         raise InputError(f"A chart of {count} patches cannot be made.", f"Ask for {least} to {MAX_PATCHES:,}.")
-    known = _printable(_landmarks(device, count, limit, earlier), limit)
-    spread = _spread(inks, max(count - len(known) - _MOST_CHOSEN, 0), limit, seed=1, overhang=0.15)
-    known = np.concatenate([known, _printable(spread, limit)])
-    corners = _within(lattice([np.arange(2.0)] * inks).reshape(-1, inks), limit)
-    outer = _spread(inks, _OUTER, limit, seed=5, overhang=0.3)
-    candidates = _printable(np.concatenate([_spread(inks, _JUDGED, limit, seed=2), outer, corners]), limit)
+    landmarks = _landmarks(device, count, limits, earlier)
+    spread = _spread(limits, max(count - len(landmarks) - _MOST_CHOSEN, 0), seed=1, overhang=0.15)
+    known = limits.printable(np.concatenate([landmarks, spread]))
+    corners = lattice([np.arange(2.0)] * inks).reshape(-1, inks)
+    outer = _spread(limits, _OUTER, seed=5, overhang=0.3)
+    candidates = limits.printable(np.concatenate([_spread(limits, _JUDGED, seed=2), outer, corners]))
     chosen = _most_telling(earlier or guess_printer(device), known[:_MOST_KNOWN], candidates, count - len(known))
     return device.ink(np.concatenate([known, candidates[chosen]]))
 
@@ -56,80 +77,72 @@ def wedge_patches(device: Device) -> tuple[Array, list[str]]:
     return np.array(list(patches)) / 100, list(patches.values())
 
 
-def verification_patches(device: Device, limit: float, earlier: PrinterModel | None = None) -> Array:
+def verification_patches(device: Device, limits: Limits, earlier: PrinterModel | None = None) -> Array:
     """What `verify` looks at: paper, each ink's ramp, overprints, greys, and mixtures to fill three strips or so."""
     inks = len(device)
-    ramps = [np.eye(inks) * tint for tint in (1, 0.7, 0.4, 0.2)]
-    greys = _greys(device, np.array([0.1, 0.25, 0.4, 0.6, 0.8]), limit, earlier)
-    fixed = np.concatenate([np.zeros((2, inks)), *ramps, _overprints(inks), greys, [_black(inks)]])
-    mixtures = _spread(inks, max(63 - len(fixed), 4 * inks), limit, seed=3)
-    return device.ink(_printable(np.concatenate([fixed, mixtures]), limit))
+    ramps = [limits.solids * tint for tint in (1, 0.7, 0.4, 0.2)]
+    greys = _greys(device, np.array([0.1, 0.25, 0.4, 0.6, 0.8]), limits, earlier)
+    fixed = np.concatenate([np.zeros((2, inks)), *ramps, _overprints(inks), greys, [_black(device, limits, earlier)]])
+    mixtures = _spread(limits, max(63 - len(fixed), 4 * inks), seed=3)
+    return device.ink(limits.printable(np.concatenate([fixed, mixtures])))
 
 
-def _landmarks(device: Device, count: int, limit: float, earlier: PrinterModel | None) -> Array:
+def _landmarks(device: Device, count: int, limits: Limits, earlier: PrinterModel | None) -> Array:
     """Paper, black, solids, overprints, ramps and greys, as amounts of ink. They grow with the root of the count."""
     inks, root = len(device), np.sqrt(count)
     repeats = int(np.clip(root / 6, 1, 8))
     tints = np.linspace(0, 1, int(np.clip(root / max(inks + 1, 4), 1, 14)) + 2)[1:-1]
-    groups = [np.zeros((repeats + 1, inks)), np.eye(inks), np.tile(_black(inks), (repeats, 1))]
-    groups += [np.eye(inks) * tint for tint in tints]
+    groups = [np.zeros((repeats + 1, inks)), limits.solids, np.tile(_black(device, limits, earlier), (repeats, 1))]
+    groups += [limits.solids * tint for tint in tints]
     if inks > 1 and count >= 12 * inks:
         groups += [
             _overprints(inks),
-            _greys(device, np.linspace(0, 1, int(min(root / 4, 24)) + 2)[1:-1], limit, earlier),
+            _greys(device, np.linspace(0, 1, int(min(root / 4, 24)) + 2)[1:-1], limits, earlier),
         ]
     return np.concatenate(groups)
 
 
-def _black(inks: int) -> Array:
-    """Every ink. Scaled down to a limit, the last stays full: it is the black of most sets that have one."""
-    return np.append(np.ones(inks - 1), 1 if inks < 4 else 1e3)
+def _black(device: Device, limits: Limits, earlier: PrinterModel | None) -> Array:
+    """Every ink. With four or more, the darkest stays full and the others share what the limit leaves."""
+    solids = limits.solids
+    if len(device) < 4:
+        return limits.each
+    darkest = solids[(earlier or guess_printer(device)).lab(device.ink(solids))[:, 0].argmin()]
+    others = solids.sum(axis=0) - darkest
+    return np.asarray(darkest + others * min((limits.total - darkest.sum()) / others.sum(), 1))
 
 
 def _overprints(inks: int) -> Array:
     return np.array([first + second for first, second in combinations(np.eye(inks), 2)]).reshape(-1, inks)
 
 
-def _greys(device: Device, darkness: Array, limit: float, earlier: PrinterModel | None) -> Array:
+def _greys(device: Device, darkness: Array, limits: Limits, earlier: PrinterModel | None) -> Array:
     """Mixtures that print near neutral, by the earlier model or by custom."""
     if earlier is None:
         if device.space in ("CMY", "CMYK"):
             others = darkness - 0.4 * darkness * (1 - darkness)  # 50, 40, 40 is the pressman's grey
             return np.stack([darkness, others, others, 0 * darkness], axis=-1)[:, : len(device)]
         return np.outer(darkness, np.full(len(device), min(3 / len(device), 1)))
-    ink = _spread(len(device), 20_000, limit, seed=4) * np.linspace([0], [1], 20_000)  # pale ones too
+    ink = _spread(limits, 20_000, seed=4) * np.linspace([0], [1], 20_000)  # pale ones too
     lab, paper = earlier.lab(device.ink(ink)), earlier.lab(device.paper)
     greys = paper + darkness[:, None] * ([lab[:, 0].min(), 0, 0] - paper)
     return np.asarray(ink[[np.argmin(((lab - grey) ** 2) @ [0.1, 1, 1]) for grey in greys]])
 
 
-def _spread(inks: int, count: int, limit: float, seed: int, overhang: float = 0.06) -> Array:
+def _spread(limits: Limits, count: int, seed: int, overhang: float = 0.06) -> Array:
     """Recipes spread evenly within the limit, with an overhang that lands on its faces: the gamut's surface."""
     # Roberts's sequence: steps by the powers of a generalised golden ratio leave no clumps and no gaps.
-    ratio = 2.0
+    inks, limit, ratio = len(limits.each), limits.total, 2.0
     for _ in range(40):
         ratio = (1 + ratio) ** (1 / (inks + 1))
     random = np.random.default_rng(seed)
     even = (random.random(inks) + np.arange(count)[:, None] / ratio ** np.arange(1, inks + 1)) % 1
     ink = np.clip(even + overhang * (even - 0.7), 0, 1) if inks > 1 else even
     # With many inks, few are used at once.
-    ink *= random.random(ink.shape) < 4 / inks
+    ink *= limits.each * (random.random(ink.shape) < 4 / inks)
     total = ink.sum(axis=1, keepdims=True)
     depth = np.minimum((1 + overhang) * random.random((count, 1)) ** (1 / min(inks, 4)), 1)
     return np.where(total > limit, ink * depth * limit / np.maximum(total, limit), ink)
-
-
-def _within(ink: Array, limit: float) -> Array:
-    """Scaled down to the limit. An amount above 1 stays full, and the others share what it leaves."""
-    full = ink > 1
-    rest, room = np.where(full, 0, ink), limit - full.sum(axis=1, keepdims=True)
-    return np.asarray(full + rest * np.minimum(room / np.maximum(rest.sum(axis=1, keepdims=True), 1e-9), 1))
-
-
-def _printable(ink: Array, limit: float) -> Array:
-    steps = _within(ink, limit) * _LEVELS
-    fits = np.rint(steps).sum(axis=1, keepdims=True) <= limit * _LEVELS + 1e-6
-    return np.asarray(np.where(fits, np.rint(steps), np.floor(steps + 1e-6)) / _LEVELS)
 
 
 def _most_telling(printer: PrinterModel, known: Array, candidates: Array, count: int) -> Array:

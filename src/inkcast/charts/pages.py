@@ -15,8 +15,13 @@ INSTRUCTIONS = (
 )
 
 
-def draw_page(layout: Layout, page: int, slots: Array, printer: PrinterModel, darkest: Array, title: str) -> Drawing:
-    """`slots` holds the device values of every place on the chart; `printer` says roughly how they will look."""
+def draw_page(
+    layout: Layout, page: int, slots: Array, printer: PrinterModel, darkest: Array, ink: Array, title: str
+) -> Drawing:
+    """`slots` holds the device values of every place on the chart; `printer` says roughly how they will look.
+
+    Spacers are printed in `darkest`, and lettering in `ink`.
+    """
     device, strips = printer.device, layout.pages[page]
     values = slots.reshape(layout.strips, layout.steps, -1)[strips.start : strips.stop]
     corners = np.array([[layout.corner(strip, step) for step in range(layout.steps + 1)] for strip in strips])
@@ -50,7 +55,4 @@ def draw_page(layout: Layout, page: int, slots: Array, printer: PrinterModel, da
     for left, top, step in ((*at, step) for bank in corners[:: layout.across] for step, at in enumerate(bank[:-1])):
         write(layout.step_name(step), left - 1.5, top + height / 2, 2.6, 4, "rm")
 
-    inks = device.ink(np.eye(len(device)))
-    # One ink keeps small letters sharp, however the inks are registered.
-    ink = darkest if device.additive else inks[printer.lab(inks)[:, 0].argmin()]
     return Drawing(device, size, np.rint(boxes * PER_MM).astype(int), colours, lettering.tobytes(), ink)

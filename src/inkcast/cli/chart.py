@@ -5,6 +5,7 @@ import typer
 
 from inkcast.cli.frame import Outcome, progress
 from inkcast.formats.options import ReadOptions
+from inkcast.separation.options import _by_ink
 
 
 def chart(
@@ -19,6 +20,7 @@ def chart(
     ink_limit: Annotated[
         float | None, typer.Option(metavar="PERCENT", help="The most ink in a patch. Default: the model's, or 300.")
     ] = None,
+    limits: Annotated[str | None, typer.Option(metavar="INK=PERCENT,…", help="The most of single inks.")] = None,
     page: Annotated[str, typer.Option(metavar="SIZE", help="A4, A3, Letter, Tabloid, or mm such as 200x300.")] = "A4",
     patch_size: Annotated[
         float | None, typer.Option(metavar="MM", help="Square patches. Default: 8 × 10, for an i1Pro.")
@@ -37,7 +39,8 @@ def chart(
             values=values,
             preset=preset,
             model=model,
-            ink_limit=None if ink_limit is None else ink_limit / 100,
+            ink_limit=ink_limit,
+            limits=None if limits is None else _by_ink(limits),
             page=page,
             patch_size=patch_size,
             shuffle=shuffle,

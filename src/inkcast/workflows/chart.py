@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,15 +23,16 @@ from inkcast.formats.inks import channel_order
 from inkcast.formats.options import DEFAULTS, ReadOptions
 from inkcast.formats.output import StrPath, replacing
 from inkcast.formats.reading import Readable, read_measurements, read_patches
-from inkcast.measurements import Patches
+from inkcast.measurements import Measurements, Patches
 from inkcast.models.default import fit_default
 from inkcast.models.protocol import PrinterModel
-from inkcast.separation.options import AUTOMATIC
+from inkcast.separation.inking import choose_inking
+from inkcast.separation.options import AUTOMATIC, InkOptions
+from inkcast.separation.roles import InkRoles
 from inkcast.workflows.limits import inking_for
 from inkcast.workflows.printer import Printer, load
 
 PRESETS = ("grid", "wedges", "verify")
-USUAL_LIMIT = 3.0
 _ROUNDING = 0.01  # of total ink, in a file of 8-bit values
 _PAGE = "chart-{:02}.tif"
 _WEDGE_SIDE = 30.0  # mm, as in Latorre et al.
@@ -42,6 +44,7 @@ class Chart:
     layout: Layout
     slots: Array  # the slot of each patch, then of the bare ones that fill the strips
     appearance: PrinterModel  # the earlier model, or a guess
+    solids: Array  # (inks, inks): the most of each ink alone that marks and lettering may use
 
     @property
     def device(self) -> Device:
@@ -62,7 +65,7 @@ class Chart:
         keywords = writing.device_keywords(self.device)
         keywords |= {"TOTAL_INK_LIMIT": f"{100 * patches.ink_limit:g}"} if patches.ink_limit else {}
         texts = {
-            "chart.ti1": argyll.ti1_text(self.appearance, patches.ids, patches.values, patches.ink_limit),
+            "chart.ti1": argyll.ti1_text(self.appearance, patches.ids, patches.values, patches.ink_limit, self.solids),
             "chart.ti2": argyll.ti2_text(
                 self.appearance, patches.ids, padded, patches.ink_limit, self.layout, self.slots, self.number
             ),
@@ -92,14 +95,16 @@ class Chart:
     def _drawings(self, slots: Array) -> list[Drawing]:
         device, limit = self.device, self.patches.ink_limit
         # Spacers are the darkest solid or patch, so they lay down no more ink than the chart does anyway.
-        choices = np.concatenate([device.ink(np.eye(len(device))), slots])
+        choices = np.concatenate([device.ink(self.solids), slots])
         choices = np.concatenate([choices, [device.ink(np.ones(len(device)))]]) if device.additive else choices
         darkest = choices[self.appearance.lab(choices)[:, 0].argmin()]
         inks = ", ".join(device.channels) if device.space.endswith(("CLR", "GRAY")) else device.space
         title = f"Inkcast chart {self.number}: {len(self.patches)} patches of {inks}"
         title += f" within {limit:.0%}" if limit else ""
+        # One ink keeps small letters sharp, however the inks are registered.
+        pen = darkest if device.additive else self.solids[self.appearance.lab(self.solids)[:, 0].argmin()]
         pages = range(len(self.layout.pages))
-        return [draw_page(self.layout, page, slots, self.appearance, darkest, title) for page in pages]
+        return [draw_page(self.layout, page, slots, self.appearance, darkest, pen, title) for page in pages]
 
     def __repr__(self) -> str:
         inks = ", ".join(self.device.channels)
@@ -114,6 +119,7 @@ def chart(
     preset: str | None = None,
     model: StrPath | Printer | None = None,
     ink_limit: float | None = None,
+    limits: Mapping[str, float] | None = None,
     page: str = "A4",
     patch_size: float | None = None,
     shuffle: bool = True,
@@ -121,7 +127,8 @@ def chart(
 ) -> Chart:
     """Choose so many `patches`, or take a `preset` or given `values`, and lay them out.
 
-    With an earlier `model` or profile, patches go where it is least sure. An `ink_limit` of 3.0 is 300%.
+    With an earlier `model` or profile, patches go where it is least sure. `ink_limit`, for all inks together, and
+    `limits`, by ink, are in percent.
     """
     if sum(way is not None for way in (patches, values, preset)) != 1:
         raise InputError("A chart is made in one of three ways.", "Give one of --patches, --from and --preset.")
@@ -133,30 +140,41 @@ def chart(
     device = device or (given.device if given is not None else None)
     if device is None:
         raise InputError("The printer's inks are not named.", "Give --inks RGB, CMYK or NAME,NAME,…, or a --model.")
-    if ink_limit is not None and (device.additive or not 1 <= ink_limit < np.inf):
-        cure = "Leave it out: an RGB driver limits its own ink." if device.additive else "Give 100% or more."
-        raise InputError(f"An ink limit of {ink_limit:.0%} cannot be used.", cure)
+    if device.additive and (ink_limit is not None or limits):
+        raise InputError("An ink limit cannot be used here.", "Leave it out: an RGB driver limits its own ink.")
 
-    prior = None if earlier is None else earlier.model if patches is None else _with_its_doubt(earlier, device)
+    # A profile's tables do not say where they are unsure or what was measured, but an embedded chart does.
+    charted = None if earlier is None else _chart_behind(earlier)
+    prior = None if earlier is None else earlier.model
+    if earlier and earlier.profile and charted and patches is not None:
+        prior = fit_default(charted)
+    appearance = prior or guess_printer(device)
+    inking = choose_inking(
+        device,
+        InkRoles.of(appearance),
+        InkOptions(ink_limit=ink_limit, limits=limits or None),
+        declared=inking_for(earlier, AUTOMATIC).total if earlier else None,
+        measured=device.ink(charted.values) if charted and preset == "verify" else None,
+    )
+    allowed = design.Limits(inking.total or len(device), inking.limits)
+    asked = None if ink_limit is None else ink_limit / 100
     if given is not None:
-        listed = _as_given(given, ink_limit)
+        listed = _as_given(given, asked, allowed.each)
     elif preset == "grid":
-        listed = _as_given(_listed(device, design.grid_patches(device)), ink_limit)
+        listed = _as_given(Patches.numbered(device=device, values=design.grid_patches(device)), asked, allowed.each)
     elif preset == "wedges":
         wedges, names = design.wedge_patches(device)
-        listed = _as_given(replace(_listed(device, wedges), names=np.array(names)), ink_limit)
-        patch_size, shuffle = patch_size or _WEDGE_SIDE, False
+        listed = replace(Patches.numbered(device=device, values=wedges), names=np.array(names))
+        listed, patch_size, shuffle = _as_given(listed, asked, allowed.each), patch_size or _WEDGE_SIDE, False
     else:
-        total = ink_limit or (inking_for(earlier, AUTOMATIC).total if earlier else None) or USUAL_LIMIT
-        limit = float(np.clip(total, 1, len(device)))
         if patches is None:
-            chosen = design.verification_patches(device, limit, prior)
+            chosen = design.verification_patches(device, allowed, prior)
         else:
-            chosen = design.profiling_patches(device, patches, limit, prior)
-        listed = replace(_listed(device, chosen), ink_limit=limit if limit < len(device) or ink_limit else None)
+            chosen = design.profiling_patches(device, patches, allowed, prior)
+        stated = allowed.total if allowed.total < len(device) or asked else None
+        listed = replace(Patches.numbered(device=device, values=chosen), ink_limit=stated)
 
     layout = Layout.of(len(listed), size, patch_size)
-    appearance = prior or guess_printer(device)
     slots = np.arange(layout.strips * layout.steps)
     if shuffle:
         padding = np.tile(device.paper, (len(slots) - len(listed), 1))
@@ -166,7 +184,7 @@ def chart(
     if argyll.letters(device)[1]:
         stand_ins = ", ".join(argyll.letters(device)[0])
         listed = listed.noting(f"ArgyllCMS will call these inks {stand_ins}; give Inkcast chart.ti2 with its .ti3.")
-    return Chart(listed, layout, slots, appearance)
+    return Chart(listed, layout, slots, appearance, allowed.solids)
 
 
 def _device(inks: str | Device | None, earlier: Printer | None) -> Device | None:
@@ -179,20 +197,14 @@ def _device(inks: str | Device | None, earlier: Printer | None) -> Device | None
     return earlier.device
 
 
-def _with_its_doubt(earlier: Printer, device: Device) -> PrinterModel:
-    """A profile's tables do not say where they are unsure, but the chart that it was built from does, if embedded."""
+def _chart_behind(earlier: Printer) -> Measurements | None:
     with suppress(InputError):
         if earlier.profile is not None and earlier.profile.name:
-            return fit_default(read_measurements(earlier.profile.name, device=device))
-    return earlier.model
+            return read_measurements(earlier.profile.name, device=earlier.device)
+    return earlier.measurements
 
 
-def _listed(device: Device, values: Array) -> Patches:
-    nothing, ids = np.empty((len(values), 0)), np.arange(1, len(values) + 1).astype(str)
-    return Patches(device, values, nothing, nothing, np.empty(0), ids, np.full(len(values), ""))
-
-
-def _as_given(given: Patches, limit: float | None) -> Patches:
+def _as_given(given: Patches, limit: float | None, each: Array) -> Patches:
     """Given values are printed as they are or not at all."""
     if len(given) > design.MAX_PATCHES:
         cure = f"A chart holds up to {design.MAX_PATCHES:,}; split the file."
@@ -201,6 +213,10 @@ def _as_given(given: Patches, limit: float | None) -> Patches:
     if limit and total.max() > limit + _ROUNDING:
         problem = f"Patch {given.ids[total.argmax()]} has {total.max():.0%} ink, over the limit of {limit:.0%}."
         raise InputError(problem, "Raise --ink-limit or leave it out.", file=given.name)
+    excess = (given.values - each).max(axis=1)
+    if excess.max() > _ROUNDING:
+        problem = f"Patch {given.ids[excess.argmax()]} has more of one ink than its limit."
+        raise InputError(problem, "Raise --limits or leave it out.", file=given.name)
     declared = given.ink_limit if total.max() <= (given.ink_limit or 0) + _ROUNDING else None
     given, ids = replace(given, ink_limit=limit or declared), given.ids.tolist()
     # To `chartread`, an id is one plain word, and 0 marks padding.
