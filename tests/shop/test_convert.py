@@ -1,16 +1,18 @@
 import json
+import struct
 
 import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image
+from PIL import ExifTags, Image, PngImagePlugin
 
-from inkcast.colorimetry import delta_e
+from inkcast.colorimetry import delta_e, srgb_to_lab
 from inkcast.device import Device
 from inkcast.formats import tiff
 from inkcast.formats.icc import INTENTS, read_profile
-from inkcast.formats.images import Picture, open_image
+from inkcast.formats.images import Picture, open_image, read_image
+from inkcast.lookup import lattice
 from inkcast.measurements import Measurements
 from inkcast.workflows import convert as converting
 from inkcast.workflows.convert import convert
@@ -131,6 +133,32 @@ def test_libtiff_reads_what_is_written(tmp_path, monkeypatch, big):
     assert (tmp_path / "out.tif").read_bytes()[2] == 42 + big
 
 
+@pytest.mark.parametrize(("index", "space", "a"), [("R03", 0xFFFF, -129), ("R98", 1, -79), ("R03", 1, -79)])
+def test_a_cameras_mark_for_adobe_rgb_is_honoured(tmp_path, index, space, a):
+    exif = Image.Exif()
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.ColorSpace: space, ExifTags.IFD.Interop: {1: index}}
+    Image.new("RGB", (8, 8), "lime").save(tmp_path / "in.jpg", exif=exif)
+    picture = read_image(tmp_path / "in.jpg")
+    assert read_profile(picture.profile or SRGB).to_lab(picture.pixels[0, 0] / 255)[1] == pytest.approx(a, abs=1)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize(("gamma", "lightness"), [(100_000, 48.5), (45_455, 18.5)])
+def test_a_pngs_gamma_is_honoured(tmp_path, mode, gamma, lightness):
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(b"gAMA", struct.pack(">I", gamma))
+    Image.new(mode, (2, 2), "#2c2c2c").save(tmp_path / "in.png", pnginfo=chunks)
+    assert srgb_to_lab(read_image(tmp_path / "in.png").srgb()[0, 0] / 255)[0] == pytest.approx(lightness, abs=0.6)
+
+
+def test_compensation_keeps_the_shadows_of_pale_inks(tmp_path):
+    values = lattice([np.linspace(0, 1, 5)] * 2).reshape(-1, 2)
+    pale = profile(Measurements.of(Device(("a", "b")), values, lab=[92, 0, 0] + values @ [[-14, 2, 5], [-14, -2, -5]]))
+    greys = Picture(np.array([[[0], [70], [110]]], np.uint8))
+    convert(greys, pale.icc, tmp_path / "out.tif", intent="relative", black_point_compensation=True)
+    assert (np.diff(pale.icc.to_lab(tifffile.imread(tmp_path / "out.tif")[0] / 255)[:, 0]) > 1).all()
+
+
 def test_previews_and_ink(inkcast, press, tmp_path):
     Image.fromarray(np.array([[[255, 255, 255], [128, 128, 128], [0, 0, 255]]], np.uint8)).save(tmp_path / "in.png")
     previews = ["--proof", tmp_path / "proof.png", "--gamut-warning", tmp_path / "gamut.png"]
@@ -149,11 +177,13 @@ def test_refusals_leave_nothing_behind(inkcast, press, tmp_path):
     Image.new("RGB", (4, 4)).save(tmp_path / "broken.png", icc_profile=SRGB[:200])
     tifffile.imwrite(tmp_path / "cut.tif", noise(64, 64, 3))
     (tmp_path / "cut.tif").write_bytes((tmp_path / "cut.tif").read_bytes()[:-999])
+    tifffile.imwrite(tmp_path / "raw.tif", noise(4, 4, 3), subfiletype=1)
     before = set(tmp_path.iterdir())
     for image, options, message in [
         ("cmyk.tif", [], "--source"),
         ("broken.png", [], "embedded profile"),
         ("broken.png", ["--source", press], "source profile is for CMYK"),
+        ("raw.tif", [], "only a preview"),
         ("cut.tif", [], "damaged"),
         ("cut.tif", ["--intent", "vivid"], "perceptual"),
         ("cut.tif", ["--bits", "12"], "8 or 16"),

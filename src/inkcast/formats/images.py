@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import imagecodecs
 import numpy as np
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_PIXELS = 500_000_000
 _ORIENTATION = 274  # the tag's number in TIFF and Exif alike
 _TALLEST_SEGMENT = 1024  # rows; a TIFF compressed in larger pieces is decoded once, whole
+_PNG_SRGB = (1 / 2.2, 0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)  # gamma; x and y of white, red, green, blue
 _SPACES = {1: "GRAY", 3: "RGB", 4: "CMYK"}
 # What the decoders raise on a damaged file; those of imagecodecs are RuntimeErrors.
 _DAMAGE = (OSError, ValueError, RuntimeError, SyntaxError, EOFError, LookupError, TypeError, ArithmeticError)
@@ -117,18 +118,31 @@ def _read_png(path: Path) -> ImageFile:
         exif.load(header.info.get("exif", b""))
     samples = np.atleast_3d(imagecodecs.png_decode(path.read_bytes()))
     pixels, alpha = (samples, None) if samples.shape[2] % 2 else (samples[..., :-1], samples[..., -1])
-    picture = Picture(pixels, alpha, header.info.get("icc_profile"), _stated(header.info.get("dpi")), str(path))
+    profile = header.info.get("icc_profile") or _png_profile(header.info, _SPACES[pixels.shape[2]])
+    picture = Picture(pixels, alpha, profile, _stated(header.info.get("dpi")), str(path))
     return _upright(picture, exif.get(_ORIENTATION, 1))
 
 
+def _png_profile(facts: dict[Any, Any], space: str) -> bytes | None:
+    """What the gAMA and cHRM chunks describe, unless that is sRGB, which many programs put in these rough terms."""
+    stated = [facts.get("gamma", _PNG_SRGB[0]), *facts.get("chromaticity", _PNG_SRGB[1:])]
+    if "srgb" in facts or np.allclose(stated, _PNG_SRGB, atol=0.005):
+        return None
+    return imagecodecs.cms_profile(space.lower(), gamma=1 / stated[0], whitepoint=stated[1:3], primaries=stated[3:])
+
+
 def _read_jpeg(path: Path) -> ImageFile:
-    from PIL import JpegImagePlugin
+    from PIL import ExifTags, JpegImagePlugin
 
     with JpegImagePlugin.JpegImageFile(path) as image:
         _check_size(*image.size, path)
-        pixels, facts = np.atleast_3d(np.asarray(image)), image.info
-        picture = Picture(pixels, None, facts.get("icc_profile"), _stated(facts.get("dpi")), str(path))
-        return _upright(picture, image.getexif().get(_ORIENTATION, 1))
+        pixels, exif, profile = np.atleast_3d(np.asarray(image)), image.getexif(), image.info.get("icc_profile")
+        # A camera set to Adobe RGB embeds no profile: it marks the file as uncalibrated, and as a DCF option file.
+        uncalibrated = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.ColorSpace) == 0xFFFF
+        if not profile and uncalibrated and exif.get_ifd(ExifTags.IFD.Interop).get(1) == "R03" and image.mode == "RGB":
+            profile = imagecodecs.cms_profile("adobergb")
+        picture = Picture(pixels, None, profile, _stated(image.info.get("dpi")), str(path))
+        return _upright(picture, exif.get(_ORIENTATION, 1))
 
 
 def _read_tiff(path: Path) -> ImageFile:
@@ -136,6 +150,9 @@ def _read_tiff(path: Path) -> ImageFile:
 
     with tifffile.TiffFile(path) as file:
         page = file.pages.first
+        if page.is_reduced:  # a thumbnail comes first in raw files and in some scanners'
+            cure = "Export the full image as a TIFF of its own."
+            raise InputError("The first image in this file is only a preview.", cure, file=path)
         _check_size(page.imagewidth, page.imagelength, path)
         if page.tilewidth * page.tilelength * page.tiledepth > MAX_PIXELS:
             raise ValueError("its tiles are larger than any image")

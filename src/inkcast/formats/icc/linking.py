@@ -9,8 +9,6 @@ from inkcast.colorimetry import move_black
 from inkcast.formats.icc.reader import IccProfile
 from inkcast.formats.icc.writer import PERCEPTUAL_BLACK
 
-_LIGHTEST_BLACK = 50
-
 
 @dataclass(frozen=True, eq=False)
 class Link:
@@ -39,6 +37,11 @@ def _has_fixed_black(profile: IccProfile, intent: str) -> bool:
     return profile.version >= 4 and intent in ("perceptual", "saturation") and "A2B0" in profile.tags
 
 
+def _lightest_black(profile: IccProfile) -> float:
+    """The standard stops at L* 50. It does not cover named inks, whose darkest can be much paler, as on tiles."""
+    return 90 if profile.device.space.endswith("CLR") else 50
+
+
 def _source_black(profile: IccProfile, intent: str) -> float:
     if _has_fixed_black(profile, intent):
         return PERCEPTUAL_BLACK
@@ -47,7 +50,7 @@ def _source_black(profile: IccProfile, intent: str) -> float:
         darkest = _round_trip(profile, np.zeros(1), "perceptual")[0]
     else:
         darkest = profile.to_lab(profile.device.ink(np.ones((1, len(profile.device)))), intent)[0, 0]
-    return float(np.clip(darkest, 0, _LIGHTEST_BLACK))
+    return float(np.clip(darkest, 0, _lightest_black(profile)))
 
 
 def _target_black(profile: IccProfile, intent: str) -> float:
@@ -68,7 +71,7 @@ def _target_black(profile: IccProfile, intent: str) -> float:
     a, b, c = np.polyfit(asked[shadows], printed[shadows] - darkest, 2)
     if b * b <= 4 * a * c:
         return 0.0
-    return float(np.clip(-2 * c / (b + np.sqrt(b * b - 4 * a * c)), 0, _LIGHTEST_BLACK))
+    return float(np.clip(-2 * c / (b + np.sqrt(b * b - 4 * a * c)), 0, _lightest_black(profile)))
 
 
 def _round_trip(profile: IccProfile, lightness: Array, intent: str) -> Array:
