@@ -1,9 +1,10 @@
 """How a pattern of primaries looks to the camera.
 
 Light crosses the ink, part of it travels sideways in the substrate, it crosses the ink again, and the lens blurs it.
+The camera may then blur colour more than brightness, as JPEG does, and clip the highlights.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from inkcast.microscopy.micrograph import Tiles
 _FITTED_PIXELS = 24_000
 # Short, complete scatter round small dots looks the same as little scatter round larger ones. Limits keep them apart.
 _MOST_SCATTERED, _LEAST_SCATTER = 0.75, 1.5
+_BLEED = 1.5  # working pixels over which a camera smears colour
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # JPEG's
+_SHAPES = 4  # the fields after the colours
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,23 +28,30 @@ class Optics:
     focus: float = 1.2  # the lens's blur
     scatter: float = 3.5  # how far light travels sideways
     scattered: float = 0.4  # the share of the light that does
+    bleeding: float = 0.0  # the share of the colour, as against brightness, that the camera smears
 
     def render(self, areas: Array) -> Array:
         """The square root of the image of `areas`, (primaries, tiles, rows, columns), which sum to 1 in each pixel."""
         colours = self.colours.T.astype(np.float32)
         passed, straight_back = np.tensordot(colours, areas, 1), np.tensordot(colours**2, areas, 1)
         returned = (1 - self.scattered) * straight_back + self.scattered * passed * blur(passed, self.scatter)
-        return np.sqrt(blur(returned, self.focus))
+        return self._bled(np.sqrt(blur(returned, self.focus)))
 
-    def refined(self, tiles: Tiles, roots: Array, areas: Array, anchor: Array) -> "Optics":
-        """One robust Gauss-Newton step towards the image `roots`. Rare primaries stay near the `anchor` colours."""
+    def refined(self, tiles: Tiles, roots: Array, ceiling: Array, areas: Array, anchor: Array) -> "Optics":
+        """One robust Gauss-Newton step towards the image `roots`. The camera clips at `ceiling`.
+
+        Rare primaries stay near the `anchor` colours.
+        """
 
         def pick(planes: Array) -> Array:
             return tiles.pick(planes, _FITTED_PIXELS)
 
         rendered = pick(self.render(areas))
         error = pick(roots) - rendered
-        nudged = (self._moved(step) for step in 0.05 * np.eye(3))
+        # A clipped pixel says only that the truth is at least so bright.
+        telling = (error > 0) | (pick(roots) < pick(ceiling))
+        error *= telling
+        nudged = (self._moved(step) for step in 0.05 * np.eye(_SHAPES))
         by_shape = np.stack([(pick(optics.render(areas)) - rendered) / 0.05 for optics in nudged], axis=1)
         # To first order the image is a linear blur of the colours, which is near enough for a slope.
         by_colour = pick(blur(areas + self.scattered / 2 * (blur(areas, self.scatter) - areas), self.focus))
@@ -49,24 +60,30 @@ class Optics:
 
         count = len(self.colours)
         # The anchor weighs as much as a primary that covers one pixel in two thousand.
-        stiffness = weights.sum() * np.r_[np.full(3 * count, 5e-4), np.full(3, 2e-6)]
-        normal, gradient = np.diag(stiffness), stiffness * np.r_[(anchor - self.colours).T.ravel(), 0, 0, 0]
+        stiffness = weights.sum() * np.r_[np.full(3 * count, 5e-4), np.full(_SHAPES, 2e-6)]
+        normal, gradient = np.diag(stiffness), stiffness * np.r_[(anchor - self.colours).T.ravel(), np.zeros(_SHAPES)]
         for channel in range(3):
             slopes = np.concatenate([by_colour, by_shape[channel]])
-            own = np.r_[channel * count : (channel + 1) * count, -3:0]
-            normal[np.ix_(own, own)] += (slopes * weights) @ slopes.T
+            own = np.r_[channel * count : (channel + 1) * count, -_SHAPES:0]
+            normal[np.ix_(own, own)] += (slopes * (weights * telling[channel])) @ slopes.T
             gradient[own] += slopes @ (weights * error[channel])
         step = np.linalg.solve(normal, gradient)
-        step /= max(1, np.abs(step[-3:]).max() / 0.4)
-        moved = self._moved(step[-3:])
+        step /= max(1, np.abs(step[-_SHAPES:]).max() / 0.4)
+        moved = self._moved(step[-_SHAPES:])
         focus = float(np.clip(moved.focus, 0.4, 6))
         return Optics(
-            np.maximum(self.colours + step[:-3].reshape(3, count).T, 0.02),
+            np.maximum(self.colours + step[:-_SHAPES].reshape(3, count).T, 0.02),
             focus,
             float(np.clip(moved.scatter, _LEAST_SCATTER * focus, 12)),
             float(np.clip(moved.scattered, 0, _MOST_SCATTERED)),
+            float(np.clip(moved.bleeding, 0, 1)),
         )
+
+    def _bled(self, roots: Array) -> Array:
+        smear = blur(roots, _BLEED) - roots
+        return np.asarray(roots + self.bleeding * (smear - np.tensordot(_LUMA, smear, 1)))
 
     def _moved(self, step: Array) -> "Optics":
         focus, scatter = (np.exp(step[:2]) * (self.focus, self.scatter)).tolist()
-        return replace(self, focus=focus, scatter=scatter, scattered=self.scattered + float(step[2]))
+        scattered, bleeding = np.add(step[2:], (self.scattered, self.bleeding)).tolist()
+        return Optics(self.colours, focus, scatter, scattered, bleeding)

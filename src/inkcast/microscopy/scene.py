@@ -21,6 +21,7 @@ from inkcast.microscopy.palette import Palette, find_palette
 
 _ROUNDS, _CLEANED_ROUNDS = 6, 2
 _TRAINING_PIXELS = 20_000
+_CLIPPED = 0.985  # linear light from which a pixel counts as burnt out
 _GRAIN = 0.75  # the share of the misfit that is the image's own grain; the rest comes from wrong labels
 
 
@@ -85,6 +86,7 @@ def learn_scene(sample: Tiles, inks: Inks) -> Scene:
     palette = find_palette(sample, roots, inks)
     optics, classifier = Optics(palette.colours), Classifier.nearest(palette.colours, palette.shares)
     specks = _specks(len(inks), roots.shape[1:])
+    clipped = replace(sample, rgb=np.full((1, 1, 1, 1), _CLIPPED, np.float32))
     for turn in range(_ROUNDS):
         # Sharpened probabilities place an edge within its pixel.
         areas = normalise(3 * classifier.scores(surroundings(roots)))
@@ -92,8 +94,9 @@ def learn_scene(sample: Tiles, inks: Inks) -> Scene:
         if turn < _CLEANED_ROUNDS:  # at first, a blurred edge is often taken for a thin ring of some other ink
             planes = _sharpened(blur(planes, 1.5) - 0.5, 8)
             areas = _overlaid(planes)
-        optics = optics.refined(sample, roots, areas, palette.colours)
-        rendered = optics.render(areas)
+        ceiling = light.roots(clipped)
+        optics = optics.refined(sample, roots, ceiling, areas, palette.colours)
+        rendered = np.minimum(optics.render(areas), ceiling)
         light = light.refined(sample, roots, rendered)
         roots = light.roots(sample)
         misfit = roots - rendered
@@ -103,6 +106,7 @@ def learn_scene(sample: Tiles, inks: Inks) -> Scene:
         areas = _overlaid(np.stack([np.roll(plane, i, axis=0) for i, plane in enumerate(np.abs(planes - specks))]))
         grain = float(np.median(length(sample.pick(misfit, _TRAINING_PIXELS).T)))
         twin = optics.render(areas) + _GRAIN * np.clip(misfit, -3 * grain, 3 * grain)[..., ::-1, ::-1]  # not its dust
+        twin = np.minimum(twin, ceiling)
         features, wanted = (sample.pick(each, _TRAINING_PIXELS) for each in (surroundings(twin), areas))
         if turn == 0:  # Newton's method is quicker from no opinion than from a confident, wrong one
             classifier = Classifier(0 * classifier.weights).trained(features[:, ::3], wanted[:, ::3], 7)
