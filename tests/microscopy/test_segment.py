@@ -94,6 +94,26 @@ def test_a_photograph_of_the_substrate_tells_its_tint_from_a_solid():
     assert right(segment(image, "C,Y", solids={"paper": paper}), patch.labels) > 0.94
 
 
+@pytest.mark.parametrize(("press", "levels"), [(SCREEN, {"M": 0.5, "Y": 0.08}), (GLAZE, {"blue": 0.3, "beige": 0.05})])
+def test_a_tinted_substrate_is_no_solid_of_an_ink_that_has_dots_on_it(press, levels):
+    patch = printed(press, **levels)
+    assert (
+        right(segment(relit(patch.pixels, lambda light: light * [1.1, 0.8, 0.25]), list(levels)), patch.labels) > 0.93
+    )
+
+
+@pytest.mark.parametrize("fault", ["JPEG", "burnt out"])
+def test_the_cameras_faults_do_not_move_the_coverages(tmp_path, fault):
+    patch = printed(Press(pitch=22, defocus=1, spread=0), C=0.2, Y=0.6)
+    Image.fromarray(patch.pixels).save(tmp_path / "a.jpg", quality=75)
+    spoilt = tmp_path / "a.jpg" if fault == "JPEG" else relit(patch.pixels, lambda light: 2.2 * light)
+    assert np.abs(segment(spoilt, "CY").areas - segment(patch.pixels, "CY").areas).sum() / 2 < 0.014
+
+
+def test_process_letters_may_run_together():
+    assert (Inks.named("km").names, Inks.named("LC").names) == (("K", "M"), ("LC",))
+
+
 def test_white_ink_on_a_dark_substrate():
     patch = printed(K=0.3)
     assert right(segment(relit(patch.pixels, lambda light: 0.8 - light), "white"), patch.labels) > 0.95
@@ -218,9 +238,10 @@ def test_real_photographs(shared, name, inks, ranges):
     assert all(low <= found[ink] <= high for ink, (low, high) in ranges.items()), found
 
 
-def test_a_real_blurred_picture_is_refused(shared):
+@pytest.mark.parametrize("crop", [None, (0, 0, 936, 328), (100, 200, 400, 200)])
+def test_a_real_blurred_picture_is_refused(shared, crop):
     with pytest.raises(InputError, match="not resolved"):
-        segment(shared / "micrographs" / "carton_rosette_blurred.png", "CMYK")
+        segment(shared / "micrographs" / "carton_rosette_blurred.png", "CMYK", crop=crop)
 
 
 @pytest.mark.parametrize(("surface", "least", "most"), [("paper", 0.96, 0.015), ("tile", 0.93, 0.025)])

@@ -9,6 +9,7 @@ from inkcast.microscopy.scene import Scene
 _SEEN = 0.002  # the smallest share that counts as present
 _NARROWEST = 3.0  # working pixels across a dot or a gap
 _POOR_FIT, _NO_FIT = 0.28, 0.55  # see Scene.misfit
+_MOTTLE = 0.08  # Scene.grain of a white substrate whose reflectance varies by a seventh
 
 
 def require_dots(scene: Scene, file: str) -> None:
@@ -28,9 +29,11 @@ def require_dots(scene: Scene, file: str) -> None:
     found = length(scene.optics.colours[1 << np.arange(len(scene.inks))] - scene.optics.colours[0])
     expected = length(scene.optics.colours[0] * (1 - np.exp(-np.nan_to_num(scene.inks.density, nan=1.0) / 2)))
     washed_out = broken @ found < 0.6 * broken @ expected
-    if scene.misfit > (_POOR_FIT if washed_out else _NO_FIT):
+    # Faint or sparse dots on a mottled substrate excuse a poor fit, but not one that is rougher than mottle.
+    rough = scene.grain > _MOTTLE and scene.misfit > scene.detail / 3
+    if rough or scene.misfit > (_POOR_FIT if washed_out else _NO_FIT):
         problem = f"The dots are not resolved: sharp dots of {', '.join(scene.inks.names)} do not explain this image."
-        cure = "Focus, raise the magnification or crop to one even tint. Give pale inks their colours: C=#a0d0f0."
+        cure = "Name every ink, a pale one with its colour (C=#a0d0f0). Focus, or crop to one even tint."
         raise InputError(problem, cure, file=file)
 
 

@@ -44,7 +44,9 @@ class Inks:
 
     @classmethod
     def named(cls, inks: str | Sequence[str]) -> "Inks":
-        """From names, listed or between commas, or CMY or CMYK. A name may bring its colour: `glaze=#c08040`."""
+        """From names, listed or between commas, or run together like CM. A name may bring its colour: `T4=#c08040`."""
+        if isinstance(inks, str) and re.fullmatch("[CMYK]+", inks, re.I):
+            inks = list(inks.upper())
         entries = [entry.partition("=") for entry in (Device.named(inks).channels if isinstance(inks, str) else inks)]
         names = Device(tuple(name.strip() for name, _, _ in entries)).channels
         if len(names) > MAX_INKS:
@@ -80,6 +82,10 @@ class Inks:
                 density[i] = -np.log(np.maximum(solids[name] / np.maximum(paper, 1e-4), 0.04))
         tint = -np.log(np.maximum(paper, 1e-4))
         return Inks(self.names, density, tint - tint.mean())
+
+
+def suggests_colour(name: str) -> bool:
+    return not np.isnan(_density(name, "")[0])
 
 
 def _density(name: str, colour: str) -> Array:

@@ -19,6 +19,8 @@ _STRAY = 0.07  # how far an overlap may lie from the product of its inks
 _HUE_DOUBT = 0.11  # radians between an ink's density and the one that its name suggests
 _DUST = 0.5  # the likelihood of a colour that is no primary's: a few per cent of the pixels, spread over all colours
 _NO_SUBSTRATE = 8.0  # the log-odds against a print with no bare substrate in view
+_BARE, _DOTTED = 0.02, 0.002  # the shares from which the substrate and an ink count as seen
+_TINT_TAIL = 3.0  # degrees of freedom of the substrate's tint, when every ink is seen
 _MIXED = 0.2  # about how much of its neighbours' colour a pixel takes on
 _TIGHTEST = 0.025  # no cluster is narrower, so an absent ink gains nothing by splitting another's
 
@@ -157,6 +159,11 @@ def _fit(
         layers = layers + np.clip(step, -0.7, 0.7).reshape(layers.shape)
         product = np.sqrt(np.exp(-design @ layers) + floor)
         colours = product + (centres - product) * stray**2 * trust
-    cost = (_surprise(layers, inks)[0] ** 2).sum(axis=(1, 2)) + (((colours - product) / stray) ** 2).sum(axis=(1, 2))
-    merit = _EVIDENCE * np.log(evidence[:, 0]) @ weights - cost / 2 - _NO_SUBSTRATE * np.exp(-shares[:, 0] / 0.02)
+    surprises, seen = _surprise(layers, inks)[0] ** 2, belonging.sum(axis=-1)
+    cost = surprises.sum(axis=(1, 2)) + (((colours - product) / stray) ** 2).sum(axis=(1, 2))
+    merit = _EVIDENCE * np.log(evidence[:, 0]) @ weights - cost / 2 - _NO_SUBSTRATE * np.exp(-seen[:, 0] / _BARE)
+    if seen[merit.argmax(), 0] < _BARE:
+        # What passes for a solid ink may be a tinted substrate. If that ink shows dots of its own on it, it is.
+        tint, dotted = surprises[:, 0, 1:].sum(axis=1), (seen @ bits).min(axis=1) > _DOTTED
+        merit += dotted * (tint - _TINT_TAIL * np.log1p(tint / _TINT_TAIL)) / 2
     return layers, colours, shares, merit
