@@ -12,10 +12,13 @@ _LEVELS = np.linspace(0, 1, 256)
 
 
 def best_n(misfit: Callable[[float], Array]) -> tuple[float, Array]:
-    """The n with the least squared `misfit` over all patches, and for each patch the n that suits all the others."""
-    squared = np.array([misfit(n) for n in _CANDIDATES]) ** 2
-    total = squared.sum(axis=1, keepdims=True)
-    return float(_CANDIDATES[total.argmin()]), _CANDIDATES[(total - squared).argmin(axis=0)]
+    """The n with the least summed `misfit`, and for each patch the n that suits all the others.
+
+    Misfits are not squared, or one misnamed image would set n for all.
+    """
+    errors = np.abs([misfit(n) for n in _CANDIDATES])
+    total = errors.sum(axis=1, keepdims=True)
+    return float(_CANDIDATES[total.argmin()]), _CANDIDATES[(total - errors).argmin(axis=0)]
 
 
 def gain_curves(nominal: Array, seen: Array) -> Array:

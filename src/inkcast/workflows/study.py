@@ -78,6 +78,11 @@ def study(
             results = segment_by(methods, open_micrograph(patch.file, crop, linear), inks, space, ())
         except InputError as error:
             return InputError(error.problem, error.cure, file=patch.file)
+        # A pale solid can pass for the substrate. Its coverage of 0 would then bend n and the curves.
+        for (name, area), level in zip(results[0].ink_coverage.items(), patch.values[list(patch.inks)], strict=True):
+            if level >= 0.1 and area < level / 20:
+                cure = "Check its name, and add a photograph of the bare substrate as paper.png."
+                return InputError(f"It should hold {level:.0%} of {name}, and shows {area:.1%}.", cure, file=patch.file)
         return _observation(patch, results, truths.get(patch.name), crop)
 
     outcomes = in_parallel(observe, tints)

@@ -12,6 +12,7 @@ from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats.output import StrPath
 from inkcast.measurements import Measurements, Patches
+from inkcast.microscopy.inks import suggests_colour
 from inkcast.models.neugebauer import Neugebauer, fit_neugebauer
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
@@ -60,7 +61,8 @@ def find_patches(folder: StrPath, device: Device, table: Patches | None) -> tupl
             rows = _rows_named(table, file)
             levels = dict(enumerate(table.values[rows[0]])) if len(rows) else None
         if levels is None:
-            notes.append(f"{file.name} was left out: {'it is not in the table' if table else 'it names no patch'}.")
+            why = "it is not in the table" if table else f"it names no patch of {', '.join(device.channels)}"
+            notes.append(f"{file.name} was left out: {why}.")
         elif any(patch.name == file.stem for patch in patches):
             raise InputError(f"Two images are named {file.stem}.", f"Rename one, such as {file.stem}_b.", file=file)
         else:
@@ -85,6 +87,9 @@ def _levels_in_name(name: str, device: Device) -> dict[int, float] | None:
         if ink in levels or float(level) > 100:
             return None
         levels[ink], name = float(level) / 100, name[found.end() :]
+    # C20M30_K40 holds an ink that the solids lack, which is no remark.
+    if any(map(suggests_colour, re.findall(r"([^\W\d_]+)[1-9]\d", name))):
+        return None
     return levels if levels and name[:1] in ("", " ", "_", "-") else None
 
 
