@@ -50,6 +50,16 @@ def test_a_new_paper_fails_and_is_blamed(press):
     assert result.findings[0].startswith("The paper is yellower") and len(result.drift.causes) == 1
 
 
+def test_the_paper_is_not_blamed_if_it_reads_as_before(press):
+    readings = printed(press, paper=np.where(STRIP.any(axis=1, keepdims=True), [1, 1, 0.88], 1))
+    assert None not in dict(verify(press, readings).drift.causes)
+
+
+def test_nothing_is_blamed_from_one_patch(press):
+    result = verify(press, printed(press, paper=0.7)[2:3])
+    assert not result.passed and result.findings[0].startswith("The error cannot be traced")
+
+
 def test_a_reference_sets_own_values_are_the_aims():
     reference = read_measurements(FOGRA39)[::9].averaged()[0]
     result = verify(reference, reference[::-2])

@@ -23,7 +23,7 @@ from inkcast.formats.inks import channel_order
 from inkcast.formats.options import DEFAULTS, ReadOptions
 from inkcast.formats.output import StrPath, replacing
 from inkcast.formats.reading import Readable, read_measurements, read_patches
-from inkcast.measurements import Measurements, Patches
+from inkcast.measurements import Patches
 from inkcast.models.default import fit_default
 from inkcast.models.protocol import PrinterModel
 from inkcast.separation.inking import choose_inking
@@ -143,19 +143,13 @@ def chart(
     if device.additive and (ink_limit is not None or limits):
         raise InputError("An ink limit cannot be used here.", "Leave it out: an RGB driver limits its own ink.")
 
-    # A profile's tables do not say where they are unsure or what was measured, but an embedded chart does.
-    charted = None if earlier is None else _chart_behind(earlier)
-    prior = None if earlier is None else earlier.model
-    if earlier and earlier.profile and charted and patches is not None:
-        prior = fit_default(charted)
-    appearance = prior or guess_printer(device)
-    inking = choose_inking(
-        device,
-        InkRoles.of(appearance),
-        InkOptions(ink_limit=ink_limit, limits=limits or None),
-        declared=inking_for(earlier, AUTOMATIC).total if earlier else None,
-        measured=device.ink(charted.values) if charted and preset == "verify" else None,
-    )
+    prior = None if earlier is None else earlier.model if patches is None else _with_its_doubt(earlier)
+    appearance, inherited = prior or guess_printer(device), inking_for(earlier, AUTOMATIC) if earlier else None
+    # A strip tests only what the profile may print. In another maker's, a limit on black is a choice of separation.
+    if preset == "verify" and earlier and inherited and (earlier.profile is None or len(earlier.profile.settings)):
+        limits = dict(zip(device.channels, 100 * inherited.limits, strict=True)) | dict(limits or {})
+    wanted = InkOptions(ink_limit=ink_limit, limits=limits)
+    inking = choose_inking(device, InkRoles.of(appearance), wanted, declared=inherited.total if inherited else None)
     allowed = design.Limits(inking.total or len(device), inking.limits)
     asked = None if ink_limit is None else ink_limit / 100
     if given is not None:
@@ -197,11 +191,12 @@ def _device(inks: str | Device | None, earlier: Printer | None) -> Device | None
     return earlier.device
 
 
-def _chart_behind(earlier: Printer) -> Measurements | None:
+def _with_its_doubt(earlier: Printer) -> PrinterModel:
+    """A profile's tables do not say where they are unsure, but the chart that it was built from does, if embedded."""
     with suppress(InputError):
         if earlier.profile is not None and earlier.profile.name:
-            return read_measurements(earlier.profile.name, device=earlier.device)
-    return earlier.measurements
+            return fit_default(read_measurements(earlier.profile.name, device=earlier.device))
+    return earlier.model
 
 
 def _as_given(given: Patches, limit: float | None, each: Array) -> Patches:

@@ -12,6 +12,7 @@ _STEP = 0.04
 _NEUTRAL = 5.0  # chroma, relative to the paper
 _WORTH_NAMING = 0.15  # of the squared error
 _NOTICEABLE = 0.7  # ΔE76, root mean square
+_FEWEST = 6  # different patches; any suspect could explain fewer
 _HUES = ("redder", "more orange", "yellower", "more yellow-green", "greener", "more cyan", "bluer", "more purple")
 
 
@@ -32,6 +33,15 @@ class Drift:
             design = np.concatenate([np.empty((len(error), 0)), *(patterns[one] for one in suspects)], axis=1)
             return float(np.sum((error - design @ _amounts(design, error)) ** 2))
 
+        amounts = _amounts(np.concatenate(list(patterns.values()), axis=1), error)
+        paper, bare = model.lab(model.device.paper), model.device.ink(values).max(axis=1) == 0
+        tinted = xyz_to_lab(lab_to_xyz(paper) * (1 + amounts[:3])) - paper
+        change = (measured - aim)[bare].mean(axis=0) if bare.any() else tinted
+        if bare.any() and length(tinted - change) > length(change):
+            del patterns[None]  # the colours have moved as if the paper had, but its own reading says otherwise
+        if len(np.unique(values, axis=0)) < _FEWEST:
+            patterns.clear()
+
         causes: dict[int | None, float] = {}
         left = total = unexplained([])
         while rest := {one: unexplained([*causes, one]) for one in patterns if one not in causes}:
@@ -40,10 +50,6 @@ class Drift:
                 break
             causes[best], left = (left - rest[best]) / total, rest[best]
 
-        amounts = _amounts(np.concatenate(list(patterns.values()), axis=1), error)
-        paper, bare = model.lab(model.device.paper), model.device.ink(values).max(axis=1) == 0
-        tinted = xyz_to_lab(lab_to_xyz(paper) * (1 + amounts[:3])) - paper
-        change = (measured - aim)[bare].mean(axis=0) if bare.any() else tinted
         greys = is_grey(model, values, aim)
         grey = tuple((measured - aim)[greys].mean(axis=0).tolist()) if greys.any() else None
         midtones, solids = amounts[3::2] + amounts[4::2] / 2, amounts[4::2]

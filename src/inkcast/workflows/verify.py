@@ -111,7 +111,7 @@ class Verification:
         errors = self.errors
         worst = np.argsort(-errors, kind="stable")[:5]
         named = ", ".join(self.measured.ids[worst[errors[worst] >= errors.max() / 2]])
-        return [*found, f"Neither the paper nor any one ink explains the error. The worst patches: {named}."]
+        return [*found, f"The error cannot be traced to the paper or to one ink. The worst patches: {named}."]
 
     def __repr__(self) -> str:
         verdict = "passed" if self.passed else "failed"
