@@ -8,7 +8,7 @@ import numpy as np
 from inkcast.arrays import Array
 from inkcast.device import Device
 from inkcast.errors import InputError
-from inkcast.separation.options import InkOptions
+from inkcast.separation.options import AUTOMATIC, InkOptions
 from inkcast.separation.roles import InkRoles
 
 DEFAULT_TOTAL = 3.0
@@ -60,11 +60,11 @@ def choose_inking(
     declarer: str = "the file",
 ) -> Inking:
     """What was `asked`, else the `declared` total, else the default; never past the (patches, inks) `measured`."""
-    if device.additive and asked != InkOptions():
-        unused = "The printer's driver sets the amounts of ink, so the ink options have no effect."
-        return Inking(None, np.ones(len(device)), np.ones(len(device)), roles, 0, 0, (unused,))
-    limits = _per_ink(device, asked.limits or {}, "limit", 1, 100, default=100) / 100
     notices = []
+    if device.additive and asked != AUTOMATIC:
+        notices.append("The printer's driver sets the amounts of ink, so the ink options have no effect.")
+        asked = AUTOMATIC
+    limits = _per_ink(device, asked.limits or {}, "limit", 1, 100, default=100) / 100
     if roles.black is not None and asked.black_limit is not None:
         limits[roles.black] = min(limits[roles.black], _within("black limit", asked.black_limit, 1, 100) / 100)
     elif (asked.black_limit, asked.black_start, asked.black_amount) != (None, None, None) and roles.black is None:
