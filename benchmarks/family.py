@@ -59,8 +59,10 @@ def hue_networks():
     chart, test = (read_measurements(BENCH / "pro1000" / name) for name in ("full.ti3", "test.ti3"))
     printer = read_profile(SHARED / "files/vendor-icc/o957_medium_16bit.icm").to_lab
 
+    model = fit(chart).model  # `fit` makes it in any case, for `predict`
+
     def ours(**design):
-        return HueNetworks.fit(chart, HueDesign(**design)).device_values
+        return HueNetworks.fit(chart, HueDesign(**design), model).device_values
 
     ours(sectors=1, layers=(1,))  # imports are no part of training, on either side
     trainings = {

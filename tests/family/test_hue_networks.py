@@ -44,7 +44,8 @@ def test_back_propagation_gives_the_slopes():
 
 
 def test_both_trainings_learn_and_the_default_learns_better(hue_printer, simulate, truth):
-    early, late = (HueNetworks.fit(simulate(), HueDesign(paper_training=True, epochs=n)) for n in (20, 400))
+    designs = (HueDesign(paper_training=True, epochs=n) for n in (20, 400))
+    early, late = (HueNetworks.fit(simulate(), design, hue_printer.model) for design in designs)
     assert mean_error(hue_printer.inverse, truth) < 0.8
     assert mean_error(hue_printer.inverse, truth) < mean_error(late, truth) < mean_error(early, truth) / 2
     assert np.array_equal(late.trained_on, late.patches)
@@ -68,11 +69,17 @@ def test_colours_out_of_gamut_land_near_the_best_possible(hue_printer, truth):
 
 def test_an_empty_sector_borrows_patches(simulate, truth):
     chart = simulate()[~HueDesign().members(simulate().lab)[:, 3]]
-    networks = HueNetworks.fit(chart, HueDesign(layers=(12, 12)))
+    networks = fit(chart, "hue-networks", hue_design=HueDesign(layers=(12, 12))).inverse
     assert networks.patches[3] == 0
     assert mean_error(networks, truth) < 2
     with pytest.raises(InputError, match="sector 4 has no patch"):
-        HueNetworks.fit(chart, HueDesign(paper_training=True))
+        fit(chart, "hue-networks", hue_design=HueDesign(paper_training=True))
+
+
+def test_a_small_chart_is_filled_in_by_the_forward_model(simulate, truth):
+    printer = fit(simulate(patches=60), "hue-networks")
+    forward = delta_e76(printer.model.lab(UNSEEN), truth(RGB, UNSEEN)).mean()
+    assert mean_error(printer.inverse, truth) < 1.15 * forward
 
 
 def test_what_cannot_be_trained_is_refused(simulate):

@@ -24,7 +24,7 @@ def sector_table(networks: HueNetworks) -> Markup:
     rows.append(["All", "", networks.patches.sum(), networks.trained_on.sum()])
     note = "A patch in an overlap counts twice."
     if not networks.design.paper_training:
-        note += " Each network also learns from the greys, and a thin sector borrows the nearest patches."
+        note += " Each network also learns from the greys, its nearest neighbours and the default model's predictions."
     header = ["Sector", "Radians", "Patches", "Learnt"]
     return card("Patches per sector (Table 1)", table(header, rows), note=note)
 

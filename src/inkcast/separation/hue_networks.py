@@ -8,12 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkcast.arrays import Array, in_blocks
+from inkcast.colorimetry.spaces import to_absolute
 from inkcast.errors import InputError
 from inkcast.measurements import Measurements
+from inkcast.models.protocol import PrinterModel
 from inkcast.separation.network import BATCH, Network, train_gauss_newton, train_with_momentum
 
 FEWEST_PATCHES = 27
 _THIN = 100  # a sector with fewer patches borrows the nearest
+_FULL = 1000  # the paper's chart; a smaller one is filled up with predicted patches
+_GREYS = 32  # predicted patches along the grey axis, where the eye is keenest
 _NOISE = 3.0  # ΔE by which a printable colour may lie outside the measured ones
 _GREY = 3.0  # within this chroma hue is mostly noise, so all sectors have a say
 
@@ -59,9 +63,7 @@ class HueDesign:
         return self._angle_outside(lab) <= self.redundancy + 1e-12
 
     def training_sets(self, lab: Array) -> Array:
-        """(colours, sectors): whether each colour trains each network."""
-        if self.paper_training:
-            return self.members(lab)
+        """(colours, sectors): whether each colour trains each network, in the default training."""
         remoteness = self._remoteness(lab, 2 * _GREY)
         return np.asarray(remoteness <= np.sort(remoteness, axis=0)[:_THIN][-1].clip(1))
 
@@ -94,26 +96,39 @@ class HueNetworks:
     lab_range: Array  # (2, 3): the chart's least and greatest L*, a* and b*
     hull: Array  # (faces, 4): the planes around the chart's colours, as outward normal and offset
     patches: Array  # (sectors,): the paper's Table 1
-    trained_on: Array  # (sectors,): the same, with the greys and what thin sectors borrowed
+    trained_on: Array  # (sectors,): the same, with predicted patches, the greys and what thin sectors borrowed
 
     @classmethod
-    def fit(cls, measurements: Measurements, design: HueDesign) -> "HueNetworks":
+    def fit(cls, measurements: Measurements, design: HueDesign, model: PrinterModel) -> "HueNetworks":
+        """`model`, fitted to the same readings, fills the chart's gaps. The paper's training does without it."""
         check_chart(measurements)
         chart, _ = measurements.averaged()
         lab_range = np.stack([chart.lab.min(axis=0), chart.lab.max(axis=0)])
-        x, y = _scaled(chart.lab, lab_range), (2 * chart.values - 1).astype(np.float32)
-        sets, sizes, rng = design.training_sets(chart.lab).T, (3, *design.layers, 3), np.random.default_rng(0)
-        if not sets.any(axis=1).all():
-            cure = "Use fewer sectors, or the default training, which borrows patches for thin sectors."
-            raise InputError(f"Hue sector {sets.any(axis=1).argmin() + 1} has no patch.", cure, file=chart.name)
+        lab, values, sizes, rng = chart.lab, chart.values, (3, *design.layers, 3), np.random.default_rng(0)
+        patches = design.members(lab).sum(axis=0)
+
+        def pairs(lab: Array, values: Array) -> tuple[Array, Array]:
+            return _scaled(lab, lab_range), (2 * values - 1).astype(np.float32)
+
         if design.paper_training:
+            if not patches.all():
+                cure = "Use fewer sectors, or the default training, which borrows patches for thin sectors."
+                raise InputError(f"Hue sector {patches.argmin() + 1} has no patch.", cure, file=chart.name)
+            (x, y), sets = pairs(lab, values), design.members(lab).T
             networks = [train_with_momentum(Network.random(sizes, rng), x[s], y[s], design.epochs) for s in sets]
         else:
+            filling = rng.uniform(-0.08, 1.08, (max(_FULL - len(lab), 0), 3)).clip(0, 1)  # some on the faces
+            lab, values = np.vstack([lab, model.lab(filling)]), np.vstack([values, filling])
             # Every sector starts from one network of the whole chart, so they agree where they have no patches.
-            whole = train_gauss_newton(Network.random(sizes, rng), x, y, 150 + 8 * len(x) // BATCH, rng)
+            whole = train_gauss_newton(
+                Network.random(sizes, rng), *pairs(lab, values), 150 + 8 * len(lab) // BATCH, rng
+            )
+            neutral = to_absolute(np.linspace([lab_range[0, 0], 0, 0], [100, 0, 0], _GREYS), lab[lab[:, 0].argmax()])
+            greys = ((whole(_scaled(neutral, lab_range)) + 1) / 2).clip(0, 1)
+            lab, values = np.vstack([lab, model.lab(greys)]), np.vstack([values, greys])
+            (x, y), sets = pairs(lab, values), design.training_sets(lab).T
             networks = [train_gauss_newton(whole, x[s], y[s], 20 * s.sum() // BATCH, rng) for s in sets]
-        patches = design.members(chart.lab).sum(axis=0)
-        return cls(design, tuple(networks), lab_range, _hull(chart.lab), patches, sets.sum(axis=1))
+        return cls(design, tuple(networks), lab_range, _hull(lab), patches, sets.sum(axis=1))
 
     def device_values(self, lab: Array) -> Array:
         return in_blocks(self._answer, lab.reshape(-1, 3)).reshape(lab.shape)

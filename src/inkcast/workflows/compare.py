@@ -13,6 +13,7 @@ from inkcast.formats.options import DEFAULTS, ReadOptions
 from inkcast.formats.reading import Readable, read_measurements
 from inkcast.measurements import Measurements
 from inkcast.models.cross_validation import FOLDS, cross_validate, folds_of
+from inkcast.models.default import fit_default
 from inkcast.models.protocol import PrinterModel
 from inkcast.models.registry import FORWARD_MODELS, HUE_NETWORKS, NAMES, check_name, fitter
 from inkcast.separation.hue_networks import HueDesign, HueNetworks, check_chart
@@ -138,20 +139,18 @@ def _score_inverses(
     except InputError as error:
         notes.append(error.problem)
         return ()
-    scores = []
+    scores, teacher = [], fit_default(training)  # not the judge, which may have seen the unseen colours
     for paper, suffix in [(False, ""), (True, ", paper's training")]:
         for sectors, layout in [(design.sectors, "hue networks"), (1, "one network")]:
             progress(f"Training {layout}{suffix}")
             start = perf_counter()
             try:
-                networks = HueNetworks.fit(training, replace(design, sectors=sectors, paper_training=paper))
+                networks = HueNetworks.fit(training, replace(design, sectors=sectors, paper_training=paper), teacher)
             except InputError as error:
                 notes.append(f"Not run: {layout}{suffix}. {error.problem}")
                 continue
             seconds = perf_counter() - start
-            scores.append(
-                InverseScore(layout + suffix, try_hue_networks(networks, judge, training, unseen.lab), seconds)
-            )
+            scores.append(InverseScore(layout + suffix, try_hue_networks(networks, judge, training, unseen), seconds))
     return tuple(scores)
 
 

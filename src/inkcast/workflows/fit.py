@@ -44,7 +44,7 @@ def fit(
     left_out, inverse = default.left_out, None
     if model == HUE_NETWORKS:
         progress("Training the hue networks")
-        inverse = HueNetworks.fit(sound, hue_design or HueDesign())
+        inverse = HueNetworks.fit(sound, hue_design or HueDesign(), default)
     elif model != "default":
         progress(f"Cross-validating the {model} model")
         forward, (left_out, _) = fitter(model)(sound), cross_validate(fitter(model), sound)

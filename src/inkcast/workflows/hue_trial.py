@@ -18,7 +18,7 @@ PAPER_COLOURS = 81
 
 @dataclass(frozen=True, eq=False)
 class HueTrial:
-    """Errors are ΔE76 between the colour asked for and the colour that the networks' answer prints."""
+    """Errors are ΔE76 between what the networks' answer prints and what the patch's own device values print."""
 
     networks: HueNetworks
     seen_lab: Array  # 81 of the training colours
@@ -27,12 +27,18 @@ class HueTrial:
 
 
 def try_hue_networks(
-    networks: HueNetworks, judge: PrinterModel, training: Measurements, unseen_lab: Array | None = None
+    networks: HueNetworks, judge: PrinterModel, training: Measurements, unseen: Measurements | None = None
 ) -> HueTrial:
-    """Without `unseen_lab`, the unseen colours are those that `judge` gives for random device values."""
+    """Without `unseen`, the unseen colours are those that `judge` gives for random device values."""
     rng = np.random.default_rng(0)
-    seen_lab = rng.permutation(training.averaged()[0].lab)[:PAPER_COLOURS]
-    if unseen_lab is None:
-        unseen_lab = judge.lab(rng.random((500, 3)))
-    seen, unseen = (delta_e76(judge.lab(networks.device_values(lab)), lab) for lab in (seen_lab, unseen_lab))
-    return HueTrial(networks, seen_lab, seen, unseen)
+    chart, _ = training.averaged()
+    seen = chart[rng.permutation(len(chart))[:PAPER_COLOURS]]
+    if unseen is None:
+        values = rng.random((500, 3))
+        unseen = Measurements.of(chart.device, values, lab=judge.lab(values))
+
+    def errors(patches: Measurements) -> Array:
+        # Both go through the judge. Against the colour asked for, networks would score by copying its faults.
+        return delta_e76(judge.lab(networks.device_values(patches.lab)), judge.lab(patches.values))
+
+    return HueTrial(networks, seen.lab, errors(seen), errors(unseen))
