@@ -51,7 +51,12 @@ def profiling_patches(device: Device, count: int, limits: Limits, earlier: Print
     known = limits.printable(np.concatenate([landmarks, spread]))
     corners = lattice([np.arange(2.0)] * inks).reshape(-1, inks)
     outer = _spread(limits, _OUTER, seed=5, overhang=0.3)
-    candidates = limits.printable(np.concatenate([_spread(limits, _JUDGED, seed=2), outer, corners]))
+    # Pictures dwell near the greys, and separations leave some of many inks out: both count for more than their volume.
+    random = np.random.default_rng(9)
+    greys = _greys(device, random.random(_JUDGED // 10), limits, earlier)
+    near_grey = np.clip(greys + random.normal(0, 0.06, greys.shape) * (greys > 0), 0, 1)
+    judged = _spread(limits, _JUDGED - len(greys), seed=2, overhang=0.14 if inks > 3 else 0.06)
+    candidates = limits.printable(np.concatenate([near_grey, judged, outer, corners]))
     chosen = _most_telling(earlier or guess_printer(device), known[:_MOST_KNOWN], candidates, count - len(known))
     return device.ink(np.concatenate([known, candidates[chosen]]))
 
