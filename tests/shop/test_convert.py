@@ -159,6 +159,14 @@ def test_compensation_keeps_the_shadows_of_pale_inks(tmp_path):
     assert (np.diff(pale.icc.to_lab(tifffile.imread(tmp_path / "out.tif")[0] / 255)[:, 0]) > 1).all()
 
 
+def test_white_is_printed_with_ink_on_a_dark_glaze(tmp_path):
+    values = lattice([np.linspace(0, 1, 5)] * 2).reshape(-1, 2)
+    lab = [35, 0, 0] + values @ [[50, 0, 2], [-5, 20, 10]]
+    dark = profile(Measurements.of(Device(("White", "Red")), values, lab=lab))
+    convert(Picture(np.array([[[255], [250], [0]]], np.uint8)), dark.icc, tmp_path / "out.tif")
+    assert tifffile.imread(tmp_path / "out.tif")[0, :, 0] == pytest.approx([255, 250, 0], abs=12)
+
+
 def test_previews_and_ink(inkcast, press, tmp_path):
     Image.fromarray(np.array([[[255, 255, 255], [128, 128, 128], [0, 0, 255]]], np.uint8)).save(tmp_path / "in.png")
     previews = ["--proof", tmp_path / "proof.png", "--gamut-warning", tmp_path / "gamut.png"]

@@ -18,6 +18,7 @@ from inkcast.lookup import Curves, Table
 _NODES = {"GRAY": 255, "RGB": 41, "CMYK": 23}
 _CURVE_ENTRIES = 4096
 _EVEN_ENOUGH = 0.12  # a tone curve this close to L* needs no curves before the grid, which cost time
+_WHITE_PAPER = 98.5  # relative L*
 _FLAGS = imagecodecs.CMS.FLAGS
 
 
@@ -37,7 +38,8 @@ class PixelLink:
         table = Table(curves, np.empty((_NODES[space],) * inputs + (0,)))
         nodes = as_stored(table.inputs().reshape(-1, inputs))
         values = in_blocks(link, nodes)
-        if link.intent != "absolute":
+        # On a dark glaze, a profile's white is its lightest ink and not the bare substrate.
+        if link.intent != "absolute" and link.target.to_lab(link.target.device.paper, "relative")[0] > _WHITE_PAPER:
             values[(nodes == link.source.device.paper).all(axis=1)] = link.target.device.paper
         values, before = as_stored(values), curves(np.linspace(np.zeros(inputs), 1, _CURVE_ENTRIES)).T
         before = before if len(curves.x[0]) > 2 else np.array(curves.y)
