@@ -18,6 +18,7 @@ from inkcast.formats.icc import read_profile
 from inkcast.formats.reading import read_measurements, read_patches
 from inkcast.measurements import Measurements
 from inkcast.models.default import fit_default
+from inkcast.models.tabulated import TabulatedModel
 from inkcast.workflows.chart import chart
 from inkcast.workflows.printer import Printer, load
 from inkcast.workflows.profile import profile
@@ -167,6 +168,14 @@ def test_a_verification_strip_keeps_to_what_the_profile_has_measured(tmp_path):
 def test_the_black_patch_is_full_of_the_darkest_ink_wherever_that_is_listed():
     values = chart("Black,Blue,Pink,Yellow", preset="verify", ink_limit=160).patches.values
     assert np.isclose(values, [1, 0.2, 0.2, 0.2]).all(axis=1).any()
+
+
+def test_lettering_and_spacers_show_on_a_dark_glaze(tmp_path):
+    dark = TabulatedModel(Device(("Umber", "White")), lambda values: [30, 0, 0] + values @ [[-3, 5, 5], [55, 0, 0]])
+    chart(model=Printer(dark), preset="verify", page="100x150").save(tmp_path)
+    page = tifffile.imread(tmp_path / "chart-01.tif")
+    for marks in (page[:240], page[440 - 45]):  # the heading, and the spacers that start the strips
+        assert marks[..., 1].max() == 65535 and not marks[..., 0].any()
 
 
 def test_the_papers_presets():

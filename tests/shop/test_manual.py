@@ -31,7 +31,7 @@ def tiles(tmp_path_factory):
 
 
 def test_the_kiln_is_blamed_on_the_inks_that_faded(tiles):
-    assert "Ink Pink prints lighter" in tiles[1] and "Ink Yellow prints lighter" in tiles[1]
+    assert "Ink Pink prints weaker" in tiles[1] and "Ink Yellow prints weaker" in tiles[1]
     assert "Ink Blue" not in tiles[1]
 
 

@@ -16,11 +16,11 @@ INSTRUCTIONS = (
 
 
 def draw_page(
-    layout: Layout, page: int, slots: Array, printer: PrinterModel, darkest: Array, ink: Array, title: str
+    layout: Layout, page: int, slots: Array, printer: PrinterModel, spacer: Array, ink: Array, title: str
 ) -> Drawing:
     """`slots` holds the device values of every place on the chart; `printer` says roughly how they will look.
 
-    Spacers are printed in `darkest`, and lettering in `ink`.
+    Spacers are printed in `spacer`, and lettering in `ink`.
     """
     device, strips = printer.device, layout.pages[page]
     values = slots.reshape(layout.strips, layout.steps, -1)[strips.start : strips.stop]
@@ -29,13 +29,13 @@ def draw_page(
     patches = np.concatenate([corners, corners + layout.patch], axis=-1)[:, :-1]
     spacers = np.concatenate([corners - [0, SPACER], corners + np.array([width, 0])], axis=-1)
 
-    # A spacer is bare or dark, whichever differs more from the nearer of its neighbours. Paper lies past each end.
-    paper, dark = printer.lab(np.array([device.paper, darkest]))[:, 0]
+    # A spacer is bare or inked, whichever differs more from the nearer of its neighbours. Paper lies past each end.
+    paper, bold = printer.lab(np.array([device.paper, spacer]))[:, 0]
     lightness = np.pad(printer.lab(values)[..., 0], [(0, 0), (1, 1)], constant_values=paper)
-    before, after = lightness[:, :-1], lightness[:, 1:]
-    inked = np.minimum(before, after) - dark > paper - np.maximum(before, after)
+    neighbours = np.array([lightness[:, :-1], lightness[:, 1:]])
+    inked = np.abs(neighbours - bold).min(axis=0) > np.abs(neighbours - paper).min(axis=0)
     boxes = np.concatenate([patches.reshape(-1, 4), spacers[inked]])
-    colours = np.concatenate([values.reshape(-1, len(device)), np.tile(darkest, (inked.sum(), 1))])
+    colours = np.concatenate([values.reshape(-1, len(device)), np.tile(spacer, (inked.sum(), 1))])
 
     size = round(layout.page[0] * PER_MM), round(layout.page[1] * PER_MM)
     pen = ImageDraw.Draw(lettering := Image.new("1", size))

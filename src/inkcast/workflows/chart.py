@@ -94,17 +94,21 @@ class Chart:
 
     def _drawings(self, slots: Array) -> list[Drawing]:
         device, limit = self.device, self.patches.ink_limit
-        # Spacers are the darkest solid or patch, so they lay down no more ink than the chart does anyway.
-        choices = np.concatenate([device.ink(self.solids), slots])
-        choices = np.concatenate([choices, [device.ink(np.ones(len(device)))]]) if device.additive else choices
-        darkest = choices[self.appearance.lab(choices)[:, 0].argmin()]
+
+        def boldest(choices: Array) -> Array:
+            """The darkest or, on a dark glaze, the lightest."""
+            contrast = self.appearance.lab(choices)[:, 0] - self.appearance.lab(device.paper)[0]
+            return np.asarray(choices[np.abs(contrast).argmax()])
+
+        # Spacers are a solid or a patch, so they lay down no more ink than the chart does anyway. Lettering in one
+        # ink stays sharp, however the inks are registered.
+        spacer = np.zeros(len(device)) if device.additive else boldest(np.concatenate([self.solids, slots]))
+        pen = spacer if device.additive else boldest(self.solids)
         inks = ", ".join(device.channels) if device.space.endswith(("CLR", "GRAY")) else device.space
         title = f"Inkcast chart {self.number}: {len(self.patches)} patches of {inks}"
         title += f" within {limit:.0%}" if limit else ""
-        # One ink keeps small letters sharp, however the inks are registered.
-        pen = darkest if device.additive else self.solids[self.appearance.lab(self.solids)[:, 0].argmin()]
         pages = range(len(self.layout.pages))
-        return [draw_page(self.layout, page, slots, self.appearance, darkest, pen, title) for page in pages]
+        return [draw_page(self.layout, page, slots, self.appearance, spacer, pen, title) for page in pages]
 
     def __repr__(self) -> str:
         inks = ", ".join(self.device.channels)

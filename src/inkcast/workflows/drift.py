@@ -64,7 +64,7 @@ class Drift:
                 continue
             name = f"{'Channel' if model.device.additive else 'Ink'} {model.device.channels[channel]}"
             middle, solid = self.midtones[channel], self.solids[channel]
-            way = "heavier" if middle + solid / 2 > 0 else "lighter"
+            way = "heavier" if middle + solid / 2 > 0 else "weaker"
             sentences.append(f"{name} prints {way} ({middle:+.1%} at half tone, {solid:+.1%} at full), {explains}.")
         if self.grey and abs(complex(*self.grey[1:])) > 1:
             sentences.append(f"The grey balance has moved: greys are {_shift(self.grey)}.")
