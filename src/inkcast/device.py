@@ -1,5 +1,6 @@
 """The ink set: which channels a printer takes."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,11 +26,13 @@ class Device:
 
     @classmethod
     def named(cls, inks: str) -> "Device":
-        """From `RGB`, `CMY`, `CMYK`, or ink names between commas."""
-        names = tuple(name.strip() for name in inks.split(","))
-        letters = "".join(names).upper()
-        known = {"RGB": RGB, "CMY": CMY, "CMYK": CMYK}
-        return known[letters] if letters in known and len(names) in (1, len(letters)) else cls(names)
+        """From `RGB`, process inks run together as in `CMYK` or `CMYKOGV`, or ink names between commas."""
+        letters = re.sub(r"[\s,+]", "", inks).upper()
+        if letters == "RGB":
+            return RGB
+        if re.fullmatch("CMY[KORGBVW]*", letters):
+            return cls(tuple(letters))
+        return cls(tuple(name.strip() for name in inks.split(",")))
 
     def __len__(self) -> int:
         return len(self.channels)

@@ -1,5 +1,7 @@
 """Arguments, progress and printing. Modules here import their workflow late, so that `--help` is quick."""
 
+import atexit
+import gc
 import os
 from importlib import import_module
 
@@ -48,4 +50,7 @@ def build_app() -> typer.Typer:
 def main() -> None:
     # Inkcast spreads blocks of work over the cores itself; BLAS threads on top of that only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A short run makes little cyclic garbage, and looking for it would take a sixth of a small job's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     build_app()(prog_name="inkcast")

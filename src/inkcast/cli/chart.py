@@ -5,7 +5,7 @@ import typer
 
 from inkcast.cli.frame import Outcome, progress
 from inkcast.formats.options import ReadOptions
-from inkcast.separation.options import _by_ink
+from inkcast.separation.options import by_ink
 
 
 def chart(
@@ -40,7 +40,7 @@ def chart(
             preset=preset,
             model=model,
             ink_limit=ink_limit,
-            limits=None if limits is None else _by_ink(limits),
+            limits=None if limits is None else by_ink(limits),
             page=page,
             patch_size=patch_size,
             shuffle=shuffle,

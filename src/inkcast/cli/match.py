@@ -28,7 +28,7 @@ def match(
     rows, outside = len(result.values), int(result.out_of_gamut.sum())
     lines = [f"Wrote {output}: device values for {rows:,} colours, of which {outside:,} are out of gamut."]
     expected = float(result.expected[~result.out_of_gamut].mean()) if outside < rows else None
-    if expected is not None:
+    if expected is not None and (result.expected > result.miss).any():  # or else the model knows no uncertainty
         lines.append(f"Expect the printable ones to measure about {expected:.2f} ΔE00 from their targets.")
     data = {"output": output, "patches": rows, "out_of_gamut": outside, "expected": expected, "notes": result.notices}
     return Outcome([*lines, *result.notices], data)

@@ -8,7 +8,7 @@ from inkcast.errors import InputError
 from inkcast.formats.options import option
 
 
-def _by_ink(text: str) -> dict[str, float]:
+def by_ink(text: str) -> dict[str, float]:
     try:
         pairs = (pair.split("=") for pair in text.split(","))
         return {name.strip(): float(number.strip(" %")) for name, number in pairs}
@@ -22,8 +22,8 @@ class InkOptions:
 
     ink_limit: float | None = option(None, "PERCENT", "The most of all inks together. Default: the file's, else 300.")
     black_limit: float | None = option(None, "PERCENT", "The most black ink.")
-    limits: Mapping[str, float] | None = option(None, "INK=PERCENT,…", "The most of single inks.", _by_ink)
-    costs: Mapping[str, float] | None = option(None, "INK=COST,…", "Inks to spare; the others cost 1.", _by_ink)
+    limits: Mapping[str, float] | None = option(None, "INK=PERCENT,…", "The most of single inks.", by_ink)
+    costs: Mapping[str, float] | None = option(None, "INK=COST,…", "Inks to spare; the others cost 1.", by_ink)
     black_start: float | None = option(None, "PERCENT", "The grey, as a tint of black, at which black ink starts.")
     black_amount: float | None = option(None, "PERCENT", "0 for the least black that a colour allows, 100 the most.")
 
