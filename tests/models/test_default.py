@@ -130,11 +130,25 @@ def test_a_few_patches_correct_a_table_for_a_new_surface_and_dot_gain(press):
     assert error(correct(old, new.chart(40)), new) < 0.25
 
 
-def test_an_unchanged_printers_noisy_readings_do_little_harm(press):
+@pytest.mark.parametrize(("patches", "share"), [(1, 1 / 3), (5, 1 / 8), (20, 1 / 8), (50, 1 / 8)])
+def test_an_unchanged_printers_noisy_readings_do_little_harm(press, patches, share):
     printer = press(CMYK)
-    chart = printer.chart(50, noise=0.015)
-    noise = delta_e(chart.lab, printer.lab(chart.values)).mean()
-    assert error(correct(TabulatedModel(CMYK, printer.lab), chart), printer) < noise / 3
+    charts = [printer.chart(patches, seed, noise=0.005) for seed in range(4)]
+    noise = np.mean([delta_e(chart.lab, printer.lab(chart.values)) for chart in charts])
+    harm = [error(correct(TabulatedModel(CMYK, printer.lab), chart), printer) for chart in charts]
+    assert np.mean(harm) < share * noise
+
+
+@pytest.mark.parametrize(("patches", "remaining"), [(5, 0.8), (12, 0.4)])
+def test_very_few_patches_still_correct_a_plain_change(press, patches, remaining):
+    old, new = TabulatedModel(CMYK, press(CMYK).lab), press(CMYK, surface=0.04, gain=0.16)
+    assert error(correct(old, new.chart(patches)), new) < remaining * error(old, new)
+
+
+def test_a_new_paper_is_believed_though_inked_patches_hardly_show_it(press):
+    chart = press(CMYK).chart(10, noise=0.005)
+    chart = replace(chart, lab=chart.lab + np.exp(-2 * chart.values.sum(axis=1, keepdims=True)) * [0, 0, -2.5])
+    assert delta_e(correct(TabulatedModel(CMYK, press(CMYK).lab), chart).lab(CMYK.paper), chart.lab[0]) < 0.2
 
 
 def test_doubt_is_least_where_the_chart_has_been(cmyk):

@@ -37,6 +37,12 @@ def test_whitening_inverts_the_cholesky_factor(draw):
     assert np.abs(whiten(covariance.copy()) @ np.linalg.cholesky(covariance) - np.eye(400)).max() < 1e-8
 
 
+def test_whitening_a_large_covariance_in_strips():
+    points = np.random.default_rng(0).normal(size=(901, 30))
+    covariance = points @ points.T + np.eye(901)
+    assert np.abs(whiten(covariance.copy()) @ np.linalg.cholesky(covariance) - np.eye(901)).max() < 1e-9
+
+
 def test_the_likelihoods_derivatives_agree_with_finite_differences(draw):
     features, kernel, _, targets = draw
     data = features[:50], targets[:50], np.arange(50) % 3 + 1
@@ -54,18 +60,35 @@ def test_learning_finds_the_noise_that_made_the_data(draw):
     assert np.log(signal_to_noise[0] / signal_to_noise[1]) == pytest.approx(0, abs=0.8)
 
 
-def test_mean_variance_and_left_out_agree_with_the_textbook(draw):
+def test_mean_covariance_and_left_out_agree_with_the_textbook(draw):
     features, kernel, covariance, targets = draw
     gain = np.linalg.solve(covariance[20:, 20:], covariance[20:, :20]).T
     fitted, _ = condition(kernel, features[20:], targets[20:], np.ones(380))
     exact = covariance[:20, :20] - gain @ covariance[20:, :20]
     assert fitted.mean(features[:20]) == pytest.approx(gain @ targets[20:], abs=2e-3)
     assert fitted.covariance(features[:20]) + np.diag(kernel.noises(features[:20])) == pytest.approx(exact, abs=1e-7)
-    assert fitted.variance(features[:20]) == pytest.approx(exact.diagonal(), rel=0.15)
 
     _, (misses, variance) = condition(kernel, features[19:], targets[19:], np.ones(381))
     assert misses[0] == pytest.approx(targets[19] - gain[19] @ targets[20:], abs=2e-3)
     assert variance[0] == pytest.approx(exact[19, 19])
+
+
+@pytest.mark.parametrize("known", [1, 8, 300])
+def test_the_quick_variance_follows_the_exact_one(draw, known):
+    features, kernel, _, targets = draw
+    fitted, _ = condition(kernel, features[:known], targets[:known], np.ones(known))
+    exact = fitted.covariance(features[300:]).diagonal() + kernel.noises(features[300:])
+    ratios = np.log(fitted.variance(features[300:]) / exact) / 2  # of deviations
+    assert abs(ratios.mean()) < 0.2
+    assert ratios.std() < 0.25
+
+
+def test_the_quick_variance_grows_as_the_exact_one_does_beyond_the_chart(draw):
+    features, kernel, _, targets = draw
+    light, dark = features.inks().sum(axis=1) < 0, features.inks().sum(axis=1) > 0.4
+    fitted, _ = condition(kernel, features[light], targets[light], np.ones(light.sum()))
+    exact = fitted.covariance(features[dark]).diagonal()
+    assert np.median(np.sqrt(fitted.variance(features[dark]) / exact)) == pytest.approx(1, abs=0.25)
 
 
 def test_pooled_readings_are_nearly_as_good_as_all_and_beat_their_centres_alone(draw, monkeypatch):

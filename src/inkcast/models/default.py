@@ -16,6 +16,9 @@ from inkcast.models.process import MOST_CENTRES, Process, condition
 from inkcast.models.protocol import PrinterModel, by_colour
 from inkcast.models.retuning import LAB_TO_LIGHTNESSES, LIGHTNESSES_TO_LAB, Retuned, retune
 
+_MOST_NOISE = 1.5  # mean ΔE00 between a good model and its own printer, however rough
+_ANOTHER_PAPER = 1.0  # ΔE00; bare paper reads far more steadily than this
+
 
 @dataclass(frozen=True, eq=False)
 class CorrectedModel(PrinterModel):
@@ -74,14 +77,14 @@ def fit_default(chart: Measurements, start: Kernel | None = None) -> CorrectedMo
     """The default model of every reading in the chart. A kernel learnt on most of it makes a quick `start`."""
 
     def fit(part: Measurements) -> CorrectedModel:
-        return correct(fit_base(part), part, start)
+        return _with_errors_learnt(fit_base(part), part, start)
 
     model = fit(chart)
     if not 1 < len(model.errors.counts) < 3 * 2 ** len(chart.device) + 6 * len(chart.device):
         return model
     # On so few recipes the base bends to each one, which leaving it out of the process alone would not show.
     left_out, _ = cross_validate(fit, chart, folds=8)
-    flattery = delta_e(left_out, chart.lab).mean() / (delta_e(model.left_out, chart.lab).mean() + 1e-6)
+    flattery = _mean_miss(left_out, chart) / _mean_miss(model.left_out, chart)
     return replace(model, left_out=left_out, deviations=model.deviations * max(flattery, 1))
 
 
@@ -90,7 +93,38 @@ def fit_base(chart: Measurements) -> Neugebauer:
 
 
 def correct(original: PrinterModel, chart: Measurements, start: Kernel | None = None) -> CorrectedModel:
-    """Any model, corrected to agree with a chart. Far from the chart's recipes it stays as it was."""
+    """Any model, corrected by a chart as far as the chart shows that the printer has changed."""
+    model, before = _with_errors_learnt(original, chart, start), original.lab(chart.values)
+    share = _chance_of_change(chart, before, model.left_out)
+    left_out = before + share * (model.left_out - before)
+    return replace(
+        model,
+        base=replace(model.base, gain=share * model.base.gain, surface=share * model.base.surface),
+        errors=replace(model.errors, weights=share * model.errors.weights),
+        deviations=model.deviations * _mean_miss(left_out, chart) / _mean_miss(model.left_out, chart),
+        left_out=left_out,
+    )
+
+
+def _chance_of_change(chart: Measurements, before: Array, left_out: Array) -> float:
+    """A few noisy readings always suggest some correction, and it does harm if the printer is as it was.
+
+    The signs of a real change are that the correction foretells readings which it has not seen better than the old
+    model does, that the old model misses by more than noise could, or that the paper is plainly another.
+    """
+    noise = min(_mean_miss(left_out, chart), _MOST_NOISE)
+    # Normal errors in three dimensions would count each recipe three times. Real ones have long tails.
+    log_odds = (chart.recipes().max() + 1) * np.log(_mean_miss(before, chart) / noise) - 2
+    if (paper := chart.is_paper()).any():
+        log_odds = max(log_odds, 6 * np.log(_mean_miss(before[paper], chart[paper]) / _ANOTHER_PAPER))
+    return float(1 + np.tanh(log_odds / 2)) / 2
+
+
+def _mean_miss(lab: Array, chart: Measurements) -> float:
+    return float(delta_e(lab, chart.lab).mean()) + 1e-6
+
+
+def _with_errors_learnt(original: PrinterModel, chart: Measurements, start: Kernel | None) -> CorrectedModel:
     means, counts = chart.averaged()
     kernel = start or learn_errors(original, chart).kernel
     base, coefficients = retune(original, means.values, means.lab, counts, kernel)
@@ -105,9 +139,7 @@ def correct(original: PrinterModel, chart: Measurements, start: Kernel | None = 
     # The retuning and the kernel have seen the left-out recipe. Akaike's correction puts back what they flatter.
     left_out = (means.lab - misses * np.exp((coefficients + hyperparameters) / misses.size))[recipe]
     deviations = np.sqrt(np.mean(misses**2 / variance[:, None], axis=0)) + 1e-6
-    deviations *= (delta_e(left_out, chart.lab).mean() + 1e-6) / expected_error(lab, variance, deviations)[
-        recipe
-    ].mean()
+    deviations *= _mean_miss(left_out, chart) / expected_error(lab, variance, deviations)[recipe].mean()
     known = np.vstack([means.lab, base.lab(primary_inks(len(chart.device)))])
     darkest = np.maximum((known @ LAB_TO_LIGHTNESSES).min(axis=0), 0.2)
     return CorrectedModel(chart.device, base, errors, deviations, darkest, chart.viewing, left_out)

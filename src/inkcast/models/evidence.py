@@ -10,7 +10,7 @@ import numpy as np
 
 from inkcast.arrays import Array, in_parallel
 from inkcast.device import Device
-from inkcast.models.gaussian import as_columns, as_rows, matern, matern_slopes, squared_distances, tiles, whiten
+from inkcast.models.gaussian import as_columns, as_rows, matern_and_slopes, squared_distances, tiles, whiten
 from inkcast.models.kernel import WARPS, Features, Kernel
 
 _MOST_STEPS = 10
@@ -32,10 +32,16 @@ class _Sums(NamedTuple):
 
 
 def learn(device: Device, features: Features, targets: Array, counts: Array, start: Kernel | None = None) -> Learnt:
-    """The most probable kernel for `targets`, (recipes, outputs), each the mean of `counts` readings."""
+    """The most probable kernel for `targets`, (recipes, outputs), each the mean of `counts` readings.
+
+    Without a `start` it is a first draft, for which tiles of half the size will do.
+    """
     usual, spread = Kernel.usual(device)
     precision = np.linalg.inv(spread)
-    parts = [(features[rows], targets[rows], counts[rows]) for rows in like_colours(features)]
+    groups = like_colours(features)
+    if start is None and len(groups) > 1:
+        groups = like_colours(features, fineness=2)
+    parts = [(features[rows], targets[rows], counts[rows]) for rows in groups]
     recipes, outputs = targets.shape
 
     def examine(kernel: Kernel) -> tuple[float, Array, Array]:
@@ -54,10 +60,13 @@ def learn(device: Device, features: Features, targets: Array, counts: Array, sta
     reach = 1.2
     for _ in range(_MOST_STEPS):
         step = -np.linalg.solve(hessian, gradient)
-        if -gradient @ step / 2 < 0.5 + 0.002 * targets.size:  # too little left to gain
+        gain, longest = -gradient @ step / 2, np.abs(step).max()
+        if gain < 0.5 + 0.002 * targets.size:  # too little left
             break
-        longest = np.abs(step).max()
         trial = kernel.moved(step * min(1, reach / longest))
+        if len(parts) > 1 and gain < 0.006 * targets.size:  # a large chart's last step is not worth checking
+            kernel = trial
+            break
         if (tried := examine(trial))[0] < cost:
             kernel, (cost, gradient, hessian), reach = trial, tried, min(1.2, 2 * reach)
         else:
@@ -65,19 +74,21 @@ def learn(device: Device, features: Features, targets: Array, counts: Array, sta
     return Learnt(kernel, len(hessian) - float(np.trace(np.linalg.solve(hessian, precision))))
 
 
-def like_colours(features: Features) -> list[Array]:
+def like_colours(features: Features, fineness: int = 1) -> list[Array]:
     """The tiles. More inks need more neighbours."""
-    return tiles(features.tint, max(500, 100 * features.inks().shape[1]))
+    return tiles(features.tint, max(500, 100 * features.inks().shape[1]) // fineness)
 
 
 def _tile_sums(kernel: Kernel, features: Features, targets: Array, counts: Array) -> _Sums:
     points, amplitudes, noises = kernel.points(features), kernel.amplitudes(features), kernel.noises(features) / counts
     tones, tints, traits = features.tones(), kernel.tints(features), features.traits
-    squared, both = squared_distances(as_rows(points), as_columns(points)), np.outer(amplitudes, amplitudes)
-    slope, smoother = (derivative * both for derivative in matern_slopes(squared, kernel.smoothness))
+    squared = squared_distances(as_rows(points), as_columns(points))
+    field, slope, smoother = matern_and_slopes(squared, kernel.smoothness, amplitudes)
     odds = kernel.smoothness * (kernel.smoothness - 1)  # the derivative of smoothness by roughness
-    field, tone = matern(squared, kernel.smoothness) * both, (tones @ tones.T) * (tints @ tints.T)
-    white = whiten(field + tone + np.diag(noises))
+    tone = (tones @ tones.T) * (tints @ tints.T)
+    covariance = field + tone
+    covariance[np.diag_indices(len(noises))] += noises
+    white = whiten(covariance)
     inverse = white.T @ white
     alpha = inverse @ targets
 

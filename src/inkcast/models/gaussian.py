@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkcast.arrays import Array
+from inkcast.arrays import Array, in_parallel
+
+_STRIP = 128
 
 
 def as_rows(points: Array) -> Array:
@@ -12,7 +14,7 @@ def as_rows(points: Array) -> Array:
 
 
 def as_columns(points: Array) -> Array:
-    return np.vstack([-2 * points.T, np.ones(len(points)), np.sum(points**2, axis=1)])
+    return np.ascontiguousarray(np.vstack([-2 * points.T, np.ones(len(points)), np.sum(points**2, axis=1)]))
 
 
 def squared_distances(rows: Array, columns: Array) -> Array:
@@ -32,11 +34,15 @@ def matern(squared: Array, smoothness: float) -> Array:
     return squared
 
 
-def matern_slopes(squared: Array, smoothness: float) -> tuple[Array, Array]:
-    """The derivatives of `matern` by half the squared distance, and by its smoothness."""
+def matern_and_slopes(squared: Array, smoothness: float, sizes: Array) -> tuple[Array, Array, Array]:
+    """`matern` scaled by each point's size, and its derivatives by half the squared distance and by smoothness."""
     r = np.sqrt(squared)
-    third = np.exp(-r) / 3
-    return third * (2 * smoothness - 3 - smoothness * r), third * squared
+    decay = np.exp(-r)
+    decay *= sizes
+    decay *= sizes[:, None] / 3
+    smoother = decay * squared
+    r *= decay
+    return 3 * (decay + r) + smoothness * smoother, (2 * smoothness - 3) * decay - smoothness * r, smoother
 
 
 def whiten(covariance: Array) -> Array:
@@ -48,13 +54,27 @@ def whiten(covariance: Array) -> Array:
     if half < 24:
         covariance[:] = np.tril(np.linalg.inv(np.linalg.cholesky(covariance)))
         return covariance
-    upper = whiten(covariance[:half, :half])
-    across = covariance[half:, :half] @ upper.T
-    covariance[half:, half:] -= across @ across.T
-    lower = whiten(covariance[half:, half:])
-    covariance[half:, :half] = -(lower @ (across @ upper))
+    first = whiten(covariance[:half, :half])
+    across = _times(first, covariance[half:, :half].T, lower=True)
+    covariance[half:, half:] -= across.T @ across
+    second = whiten(covariance[half:, half:])
+    covariance[half:, :half] = -_times(second, _times(first.T, across, lower=False).T, lower=True)
     covariance[:half, half:] = 0
     return covariance
+
+
+def _times(triangle: Array, other: Array, *, lower: bool) -> Array:
+    """The product. A large one goes in strips, which skip the zeros and share out the cores."""
+    if len(triangle) < 400:
+        return np.asarray(triangle @ other)
+    product = np.empty(other.shape)
+
+    def fill(start: int) -> None:
+        filled = slice(start + _STRIP) if lower else slice(start, None)
+        np.matmul(triangle[start : start + _STRIP, filled], other[filled], out=product[start : start + _STRIP])
+
+    in_parallel(fill, range(0, len(triangle), _STRIP))
+    return product
 
 
 class LeftOut(NamedTuple):

@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from inkcast.arrays import Array
+from inkcast.arrays import Array, in_parallel
 from inkcast.device import Device
 from inkcast.models.gaussian import as_columns, as_rows, matern, squared_distances, whiten
 
@@ -160,10 +160,13 @@ class Kernel:
         amplitudes = self.amplitudes(second)
         covariance = np.empty((len(first), len(second)))
         ours = as_rows(self.points(first)), self.amplitudes(first), first.tones(), self.tints(first)
-        for start in range(0, len(first), 128):  # a few rows at a time stay in the cache
-            points, amplitude, tone, tint = (part[start : start + 128] for part in ours)
+
+        def fill(start: int) -> None:  # a few rows at a time stay in the cache
+            points, amplitude, tone, tint = (part[start : start + 64] for part in ours)
             field = matern(squared_distances(points, columns), self.smoothness) * amplitudes * amplitude[:, None]
-            np.add(field, (tone @ tones) * (tint @ tints), out=covariance[start : start + 128])
+            np.add(field, (tone @ tones) * (tint @ tints), out=covariance[start : start + 64])
+
+        in_parallel(fill, range(0, len(first), 64))
         return covariance
 
     def whitening(self, features: Features, counts: Array) -> Array:

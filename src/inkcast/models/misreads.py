@@ -204,4 +204,4 @@ def _reading_orders(chart: Measurements) -> list[Array]:
         across = sorted(orders[0], key=lambda i: places[i])
         down = sorted(orders[0], key=lambda i: places[i][:-2] + places[i][-2:][::-1])
         orders += [np.array(across), np.array(down)]
-    return list(np.unique(orders, axis=0))
+    return list({order.tobytes(): order for order in orders}.values())
