@@ -68,7 +68,7 @@ def test_absent_inks_are_not_invented():
     patch = printed(C=0.4)
     found = segment(patch.pixels, "CMYK")
     assert right(found, patch.labels) > 0.96
-    assert {"No M was found.", "No Y was found.", "No K was found."} <= set(found.notes)
+    assert {"No M was found", "No Y was found", "No K was found"} <= {note.split(".")[0] for note in found.notes}
 
 
 def test_an_ink_under_black_is_estimated_and_said_to_be():
@@ -112,6 +112,11 @@ def test_the_cameras_faults_do_not_move_the_coverages(tmp_path, fault):
 
 def test_process_letters_may_run_together():
     assert (Inks.named("km").names, Inks.named("LC").names) == (("K", "M"), ("LC",))
+
+
+def test_a_photograph_of_the_substrate_tells_a_solid_from_its_tint():
+    patch, bare = printed(GLAZE, blue=0.3, beige=1), printed(GLAZE, shape=(48, 48), blue=0)
+    assert right(segment(patch.pixels, "blue,beige", solids={"paper": bare.pixels}), patch.labels) > 0.93
 
 
 def test_white_ink_on_a_dark_substrate():

@@ -136,6 +136,14 @@ def test_five_tile_inks_with_a_blurred_image_and_photographed_solids(tmp_path):
     assert result.printer.model.lab(np.full((1, 5), 0.5)).shape == (1, 3)
 
 
+def test_a_tint_on_a_solid(tmp_path):
+    press = Press(pitch=12, screened=False, tint=0.3, gloss=0.04)
+    simulate_study(tmp_path, ["blue30beige100", "pink100brown20"], press, shape=(160, 160))
+    result = study(tmp_path, tmp_path / "solids.txt", methods=[])
+    assert len(result.names) == 2
+    assert result.segmentation_table["default"].accuracy > 0.93
+
+
 def test_images_that_belie_their_names_are_left_out(two):
     for name in "C20M50_K30", "C20M50Y40", "c20 m50_v2":
         shutil.copy(two / "C20M50.png", two / f"{name}.png")
@@ -167,7 +175,7 @@ def test_no_output_replaces_an_image(inkcast, two):
 
 
 def test_n_and_the_curves_are_recovered():
-    assert best_n(lambda n: np.array([n - 2, n - 2, n - 9]))[0] == pytest.approx(2, abs=0.02)
+    assert best_n(lambda n: 20 * np.array([n - 2, n - 2, n - 9]))[0] == pytest.approx(2, abs=0.05)
     nominal = np.array([[0.2, 0], [0.5, 0], [0.8, 0]])
     levels, curves = np.linspace(0, 1, 256), gain_curves(nominal, nominal + 0.4 * nominal * (1 - nominal))
     assert np.abs(curves - (levels + 0.4 * levels * (1 - levels))).max() < 1e-3

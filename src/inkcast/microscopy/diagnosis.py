@@ -9,6 +9,7 @@ from inkcast.microscopy.scene import Scene
 _SEEN = 0.002  # the smallest share that counts as present
 _NARROWEST = 3.0  # working pixels across a dot or a gap
 _POOR_FIT, _NO_FIT = 0.28, 0.55  # see Scene.misfit
+_IF_SOLID = " If it is printed solid, add a photograph of the substrate."
 _MOTTLE = 0.08  # Scene.grain of a white substrate whose reflectance varies by a seventh
 
 
@@ -58,7 +59,7 @@ def cautions(scene: Scene) -> list[str]:
         inks.names, inked, density, inks.density, scene.shares[1 << np.arange(len(inks))], strict=True
     ):
         if share < _SEEN:
-            notes.append(f"No {name} was found.")
+            notes.append(f"No {name} was found." + _IF_SOLID * (not inks.tint_known))
         elif solid > 0.02 and scene.sample.coloured and found @ expected < 0.88 * length(found) * length(expected):
             notes.append(f"What was taken for {name} is not of the colour expected. Check the inks and the overlay.")
     nameless = [name for name, density in zip(inks.names, inks.density, strict=True) if np.isnan(density[0])]
@@ -67,7 +68,7 @@ def cautions(scene: Scene) -> list[str]:
             f"The names {', '.join(nameless)} suggest no colours, so they were given from darkest to lightest. "
             f"To be sure, add colours ({nameless[0]}=#c08040) or photographs of the solids."
         )
-    if scene.shares[0] < 0.02:
+    if scene.shares[0] < 0.02 and not (inks.solid or inks.tint_known):
         notes.append(
             "Hardly any bare substrate was found. If its tint was taken for a solid ink, add a photograph of it."
         )

@@ -41,6 +41,8 @@ class Inks:
     names: tuple[str, ...]
     density: Array  # (inks, 3): −ln of the expected linear RGB over the substrate's; NaN where nothing is known
     tint: Array  # (3,): −ln of the substrate's expected linear RGB, less its mean
+    tint_known: bool = False  # from a photograph of the substrate
+    solid: tuple[int, ...] = ()  # inks known to cover all: a picture alone cannot tell them from a tinted substrate
 
     @classmethod
     def named(cls, inks: str | Sequence[str]) -> "Inks":

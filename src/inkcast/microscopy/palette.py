@@ -87,7 +87,7 @@ def _surprise(layers: Array, inks: Inks) -> tuple[Array, Array]:
     surprise = np.concatenate([np.log(strength / usual) / leeway, (heading - hue) / _HUE_DOUBT], axis=-1)
     turning = (np.eye(3) - heading[..., None] * heading[..., None, :]) / _HUE_DOUBT
     slopes = np.concatenate([(heading / leeway)[..., None, :], turning], axis=-2) / strength[..., None]
-    substrate = np.r_[np.full((1, 3), 1 / 3) / 0.35, (np.eye(3) - 1 / 3) / 0.24]
+    substrate = np.r_[np.full((1, 3), 1 / 3) / 0.35, (np.eye(3) - 1 / 3) / (0.06 if inks.tint_known else 0.24)]
     return (
         np.concatenate([(layers[:, :1] - inks.tint) @ substrate.T, surprise], axis=1),
         np.concatenate([np.broadcast_to(substrate, (len(layers), 1, 4, 3)), slopes], axis=1),
@@ -112,7 +112,7 @@ def _starts(densities: Array, weights: Array, inks: Inks, rng: np.random.Generat
     starts = np.stack(layers, axis=1)
     # The lightest colour in view may be a solid ink, not the substrate.
     for i, density in enumerate(np.nan_to_num(inks.density)):
-        solid = starts[1 + i :: 16]
+        solid = starts if i in inks.solid else starts[1 + i :: 16]
         solid[:, 0] -= 0.8 * density
         solid[:, 1 + i] = np.where(density.any(), 0.8 * density, solid[:, 1 + i])
     return starts
@@ -162,8 +162,10 @@ def _fit(
     surprises, seen = _surprise(layers, inks)[0] ** 2, belonging.sum(axis=-1)
     cost = surprises.sum(axis=(1, 2)) + (((colours - product) / stray) ** 2).sum(axis=(1, 2))
     merit = _EVIDENCE * np.log(evidence[:, 0]) @ weights - cost / 2 - _NO_SUBSTRATE * np.exp(-seen[:, 0] / _BARE)
-    if seen[merit.argmax(), 0] < _BARE:
+    if inks.solid:
+        merit += _EVIDENCE * (seen @ bits)[:, inks.solid].sum(axis=1)
+    elif seen[merit.argmax(), 0] < _BARE and not inks.tint_known:
         # What passes for a solid ink may be a tinted substrate. If that ink shows dots of its own on it, it is.
-        tint, dotted = surprises[:, 0, 1:].sum(axis=1), (seen @ bits).min(axis=1) > _DOTTED
+        tint, dotted = surprises[:, 0, 1:].sum(axis=1), seen[:, 1 << np.arange(len(inks))].min(axis=1) > _DOTTED
         merit += dotted * (tint - _TINT_TAIL * np.log1p(tint / _TINT_TAIL)) / 2
     return layers, colours, shares, merit

@@ -14,9 +14,9 @@ _LEVELS = np.linspace(0, 1, 256)
 def best_n(misfit: Callable[[float], Array]) -> tuple[float, Array]:
     """The n with the least summed `misfit`, and for each patch the n that suits all the others.
 
-    Misfits are not squared, or one misnamed image would set n for all.
+    Misfits are colour differences. Large ones are not squared, or one misnamed image would set n for all.
     """
-    errors = np.abs([misfit(n) for n in _CANDIDATES])
+    errors = np.hypot(1, [misfit(n) for n in _CANDIDATES])
     total = errors.sum(axis=1, keepdims=True)
     return float(_CANDIDATES[total.argmin()]), _CANDIDATES[(total - errors).argmin(axis=0)]
 

@@ -137,6 +137,7 @@ def segment(
     if solids:
         colours = {name: open_micrograph(solid, linear=linear).typical_colour() for name, solid in solids.items()}
         named = named.looking_like(colours, colours.get("paper", micrograph.typical_colour(0.98)))
+        named = replace(named, tint_known="paper" in solids)
     progress("Finding the dots")
     sources = tuple(filter(None, map(_file_of, [image, *solids.values()])))
     return segment_by([method], micrograph, named, space, sources)[0]

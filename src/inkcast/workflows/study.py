@@ -75,13 +75,14 @@ def study(
         progress(f"Segmenting {patch.name}")
         try:
             inks = Inks.named([plain.device.channels[ink] for ink in patch.inks]).looking_like(hints, hints["paper"])
+            inks = replace(inks, solid=tuple(i for i, ink in enumerate(patch.inks) if patch.values[ink] == 1))
             results = segment_by(methods, open_micrograph(patch.file, crop, linear), inks, space, ())
         except InputError as error:
             return InputError(error.problem, error.cure, file=patch.file)
-        # A pale solid can pass for the substrate. Its coverage of 0 would then bend n and the curves.
+        # A coverage of 0, from a misnamed image or a hidden ink, would bend n and the curves.
         for (name, area), level in zip(results[0].ink_coverage.items(), patch.values[list(patch.inks)], strict=True):
             if level >= 0.1 and area < level / 20:
-                cure = "Check its name, and add a photograph of the bare substrate as paper.png."
+                cure = "Check the image's name."
                 return InputError(f"It should hold {level:.0%} of {name}, and shows {area:.1%}.", cure, file=patch.file)
         return _observation(patch, results, truths.get(patch.name), crop)
 
@@ -152,7 +153,7 @@ def _n_from_images(seen: list[Observation]) -> float:
 
     def misfit(n: float) -> Array:
         mixed = np.array([(one.sample_areas @ one.solids ** (1 / n)) ** n for one in seen])
-        return length(np.cbrt(mixed) - np.cbrt([one.mean_colour for one in seen]))
+        return 116 * length(np.cbrt(mixed) - np.cbrt([one.mean_colour for one in seen]))  # about a ΔE
 
     return best_n(misfit)[0]
 
