@@ -15,6 +15,7 @@ from inkcast.workflows import predict as predicting
 from inkcast.workflows.compare import compare
 from inkcast.workflows.fit import fit
 from inkcast.workflows.predict import predict
+from inkcast.workflows.profile import profile
 from support import FOGRA39, ROOT
 
 
@@ -115,3 +116,8 @@ def test_the_manuals_examples_run(inkcast, simulate, chart_file, tmp_path, monke
             assert inkcast(*shlex.split(line)[1:]).exit_code == 0, line
     assert columns(tmp_path / "colours.csv", "LAB_L", "LAB_A", "LAB_B")[0] == pytest.approx([55, -37, -50], abs=0.5)
     exec(manual.split("```python")[1].split("```")[0], {})
+
+
+def test_predict_takes_a_profile_that_is_in_memory(hue_printer):
+    values = np.array([[0.2, 0.5, 0.9]])
+    assert predict(profile(hue_printer).icc, values).lab == pytest.approx(hue_printer.model.lab(values), abs=0.2)

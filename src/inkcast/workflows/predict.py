@@ -14,7 +14,7 @@ from inkcast.formats.output import StrPath, replacing
 from inkcast.formats.reading import Readable, read_patches
 from inkcast.measurements import Patches
 from inkcast.models.protocol import by_colour
-from inkcast.workflows.printer import Printer, load
+from inkcast.workflows.printer import Loadable, Printer, load
 
 _ROWS_AT_ONCE = 1 << 16
 
@@ -58,7 +58,7 @@ class Prediction:
 
 
 def predict(
-    model: Printer | StrPath,
+    model: Loadable,
     values: Readable | Array,
     *,
     illuminant: str | None = None,

@@ -1,8 +1,9 @@
 """A modelled printer: what `fit` makes, a file keeps, and the other workflows use."""
 
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from inkcast.formats import saved_model
 from inkcast.formats.output import StrPath, write_file
 from inkcast.measurements import Measurements
 from inkcast.models.protocol import PrinterModel
+from inkcast.models.tabulated import TabulatedModel
 from inkcast.workflows.storage import from_tree, to_tree
 
 if TYPE_CHECKING:
@@ -85,23 +87,30 @@ class Printer:
         return f"<Printer: {'; '.join(facts)}>"
 
 
-def load(source: StrPath | Printer) -> Printer:
-    """From a saved model or an ICC profile. A printer is handed back as it is."""
+Loadable: TypeAlias = "StrPath | IccProfile | Printer"
+
+
+def load(source: Loadable) -> Printer:
+    """From a saved model or an ICC profile, as a file or read already. A printer is handed back as it is."""
     if isinstance(source, Printer):
         return source
-    if saved_model.is_saved_model(source):
-        return _load_saved(source)
+    if isinstance(source, str | PathLike):
+        if saved_model.is_saved_model(source):
+            return _load_saved(source)
+        source = _read_icc(source)
+    model = TabulatedModel(source.device, source.to_lab)
+    return Printer(model, name="ICC profile", profile=source, sources=(source.name,) if source.name else ())
+
+
+def _read_icc(source: StrPath) -> "IccProfile":
     from inkcast.formats.icc import is_profile, read_profile
-    from inkcast.models.tabulated import TabulatedModel
 
     with Path(source).open("rb") as file:
         head = file.read(128)
     if not is_profile(head):
         cure = "If it holds measurements, make a model of them with `inkcast fit`."
         raise InputError("This is neither a saved model nor an ICC profile.", cure, file=source)
-    profile = read_profile(source)
-    model = TabulatedModel(profile.device, profile.to_lab)
-    return Printer(model, name="ICC profile", profile=profile, sources=(str(source),))
+    return read_profile(source)
 
 
 def _load_saved(path: StrPath) -> Printer:
