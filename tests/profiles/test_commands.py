@@ -20,6 +20,7 @@ from inkcast.workflows.match import match
 from inkcast.workflows.printer import load
 from inkcast.workflows.profile import profile
 from inkcast.workflows.update import update
+from inkcast.workflows.verify import verify
 from support import FOGRA39
 
 
@@ -118,3 +119,10 @@ def test_another_makers_limits_are_read_from_its_tables(shared):
     assert inking_for(load(shared / "files/vendor-icc/GRACoL2013_CRPC6.icc"), InkOptions()).total == pytest.approx(
         3.2, abs=0.02
     )
+
+
+def test_a_built_profile_serves_the_other_workflows(built):
+    icc, chart = built().icc, built().printer.measurements
+    assert match(icc, chart.lab[:20]).miss.max() < 0.2
+    assert verify(icc, chart).passed
+    assert update(icc, chart[::33]).drift.mean < 0.2

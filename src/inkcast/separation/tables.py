@@ -24,11 +24,15 @@ def output_tables(
 ) -> OutputTables:
     """`source` is the Lab of a source gamut's surface, sRGB's by default. `learnt` fills the colorimetric table."""
     device, forward = inverse.device, inverse.forward
-    colorimetric = _ink_table(inverse, inverse.curves, _colorimetric_plates(inverse, learnt))
+    samples = _with_greys(inverse)
+    numerical = _ink_table(inverse, inverse.curves, _tuned_plates(inverse, samples))
+    colorimetric = (
+        _ink_table(inverse, inverse.curves, _learnt_plates(inverse, samples, learnt)) if learnt else numerical
+    )
     source = srgb_to_lab(cube_surface()) if source is None else source
     darkest = float(np.clip(source[:, 0].min(), 0, 50))
     arriving = PERCEPTUAL_BLACK if version == 4 else darkest
-    mapping = GamutMapping.of(inverse, colorimetric, move_black(source, darkest, 0), arriving)
+    mapping = GamutMapping.of(inverse, numerical, move_black(source, darkest, 0), arriving)
     intents = [mapping.perceptual, mapping.saturation] if len(device) > 1 else [mapping.monochrome] * 2
     perceptual, saturation = in_parallel(lambda plates: _ink_table(inverse, mapping.curves, plates()), intents)
     rendered = forward
@@ -36,30 +40,34 @@ def output_tables(
         black = float(inverse.printed(perceptual(np.zeros(3)).clip(0, 1))[0])
         rendered = replace(forward, grid=move_black(forward.grid, black, PERCEPTUAL_BLACK))
     from_lab = _in_values(device, perceptual), _in_values(device, colorimetric), _in_values(device, saturation)
-    to_lab, gamut = (rendered, forward, rendered), _gamut_table(inverse, colorimetric)
+    to_lab, gamut = (rendered, forward, rendered), _gamut_table(inverse, numerical)
     return OutputTables(device, inverse.white, to_lab, from_lab, gamut, inverse.inking.settings())
 
 
-def _colorimetric_plates(inverse: NumericalInverse, learnt: Inverse | None) -> Array:
-    # A cast shows soonest in greys, so they get many samples of their own.
+def _with_greys(inverse: NumericalInverse) -> Array:
+    """The colours to tune at. A cast shows soonest in greys, so they get many samples of their own."""
     greys = np.linspace(0 * _WHITE, _WHITE, 2400, dtype=np.float32)
     printable = length(inverse.printed(as_table(inverse.curves, inverse.plates)(greys)) - greys) < 1
-    samples = np.concatenate([inverse.samples, greys[printable]])
-    plates, target = inverse.plates, lab_to_hue_linear(samples)
-    if learnt is None:
-        # Damped, so that ink is not moved far for a small gain in colour. An RGB channel moves the colour further.
-        damping = np.array(500 if inverse.device.additive else 30)
+    return np.concatenate([inverse.samples, greys[printable]])
 
-        def better(ink: Array) -> Array:
-            return inverse.solver.step(ink, target, ink, damping, lab_to_hue_linear(inverse.printed(ink)))
 
-        return tune(plates, inverse.curves, inverse.inking, samples, better)
+def _tuned_plates(inverse: NumericalInverse, samples: Array) -> Array:
+    # Damped, so that ink is not moved far for a small gain in colour. An RGB channel moves the colour further.
+    target, damping = lab_to_hue_linear(samples), np.array(500 if inverse.device.additive else 30)
 
+    def better(ink: Array) -> Array:
+        return inverse.solver.step(ink, target, ink, damping, lab_to_hue_linear(inverse.printed(ink)))
+
+    return tune(inverse.plates, inverse.curves, inverse.inking, samples, better)
+
+
+def _learnt_plates(inverse: NumericalInverse, samples: Array, learnt: Inverse) -> Array:
     def recipes(relative: Array) -> Array:
         return inverse.device.ink(learnt.device_values(to_absolute(relative, inverse.white)))
 
     # It is asked only for printable colours: the plates have already found each node's nearest.
-    plates, wanted = as_plates(recipes(inverse.printed(as_recipes(plates))), plates.shape[1:]), recipes(samples)
+    nearest, wanted = inverse.printed(as_recipes(inverse.plates)), recipes(samples)
+    plates = as_plates(recipes(nearest), inverse.plates.shape[1:])
     return tune(plates, inverse.curves, inverse.inking, samples, lambda ink: wanted)
 
 

@@ -30,7 +30,7 @@ from inkcast.separation.inking import choose_inking
 from inkcast.separation.options import AUTOMATIC, InkOptions
 from inkcast.separation.roles import InkRoles
 from inkcast.workflows.limits import inking_for
-from inkcast.workflows.printer import Printer, load
+from inkcast.workflows.printer import Loadable, Printer, load
 
 PRESETS = ("grid", "wedges", "verify")
 _ROUNDING = 0.01  # of total ink, in a file of 8-bit values
@@ -121,7 +121,7 @@ def chart(
     *,
     values: Readable | None = None,
     preset: str | None = None,
-    model: StrPath | Printer | None = None,
+    model: "Loadable | None" = None,
     ink_limit: float | None = None,
     limits: Mapping[str, float] | None = None,
     page: str = "A4",

@@ -19,7 +19,7 @@ from inkcast.separation.numerical import NumericalInverse
 from inkcast.separation.options import AUTOMATIC, InkOptions
 from inkcast.separation.spectral import least_metameric
 from inkcast.workflows.limits import inking_for
-from inkcast.workflows.printer import Printer, load
+from inkcast.workflows.printer import Loadable, Printer, load
 
 OUT_OF_GAMUT = 1.0  # the ΔE00 past which the nearest printable colour looks like another one
 
@@ -53,7 +53,7 @@ class Match:
 
 
 def match(
-    model: Printer | StrPath,
+    model: Loadable,
     colours: Readable | Array,
     *,
     ink: InkOptions = AUTOMATIC,

@@ -7,12 +7,11 @@ from inkcast.arrays import Array
 from inkcast.colorimetry import ErrorSummary, delta_e
 from inkcast.errors import InputError
 from inkcast.formats.options import DEFAULTS, ReadOptions
-from inkcast.formats.output import StrPath
 from inkcast.formats.reading import Readable, read_measurements
 from inkcast.models.misreads import correct_without_misreads
 from inkcast.separation.options import AUTOMATIC, PLAIN, IccOptions, InkOptions
 from inkcast.workflows.limits import inking_for
-from inkcast.workflows.printer import Printer, load
+from inkcast.workflows.printer import Loadable, Printer, load
 from inkcast.workflows.profile import Profile, build_profile
 
 
@@ -22,7 +21,7 @@ class Update(Profile):
 
 
 def update(
-    old: StrPath | Printer,
+    old: Loadable,
     measurements: Readable,
     *,
     ink: InkOptions = AUTOMATIC,

@@ -9,14 +9,13 @@ import numpy as np
 from inkcast.arrays import Array
 from inkcast.colorimetry import ErrorSummary, delta_e
 from inkcast.errors import InputError
-from inkcast.formats.icc import is_profile
+from inkcast.formats.icc import IccProfile, is_profile
 from inkcast.formats.options import DEFAULTS, ReadOptions
-from inkcast.formats.output import StrPath
 from inkcast.formats.reading import Readable, read_measurements, read_patches
 from inkcast.formats.saved_model import is_saved_model
 from inkcast.measurements import Measurements, Patches
 from inkcast.workflows.drift import Drift
-from inkcast.workflows.printer import Printer, load
+from inkcast.workflows.printer import Loadable, Printer, load
 
 _FULL = 0.995  # of an ink, in a solid
 _SAME_RECIPE = 0.0025  # 8-bit rounding moves a value less
@@ -119,7 +118,7 @@ class Verification:
 
 
 def verify(
-    reference: StrPath | Printer | Measurements,
+    reference: "Loadable | Measurements",
     measurements: Readable,
     *,
     targets: Readable | None = None,
@@ -159,10 +158,10 @@ def verify(
     return Verification(printer, measured, aim, tolerances, drift, tuple(notes), sources)
 
 
-def _reference(source: StrPath | Printer | Measurements, options: ReadOptions) -> tuple[Printer, Measurements | None]:
+def _reference(source: "Loadable | Measurements", options: ReadOptions) -> tuple[Printer, Measurements | None]:
     """The printer and, if it came as a data set, the colours that the set lists."""
-    if isinstance(source, Printer):
-        return source, None
+    if isinstance(source, Printer | IccProfile):
+        return load(source), None
     if not isinstance(source, Measurements):
         with Path(source).open("rb") as file:
             if is_profile(file.read(128)) or is_saved_model(source) or Path(source).suffix.lower() in (".icc", ".icm"):
