@@ -12,6 +12,7 @@ from inkcast.formats import saved_model
 from inkcast.models.registry import FORWARD_MODELS, fitter
 from inkcast.workflows.fit import fit
 from inkcast.workflows.printer import Printer, load
+from support import ROOT
 
 VALUES = np.random.default_rng(2).random((20, 3))
 TREE = "inkcast-model.json"
@@ -80,6 +81,7 @@ def test_any_damage_is_reported_or_harmless(hue_printer, saved):
         (b'"device.Device"', b'"formats.output.write_file"', "does not know"),
         (b'"device.Device"', b'"device.InputError"', "does not know"),
         (b'"channels"', b'"colours"', "damaged"),
+        (b'"$class": "device.Device"', b'"class": "device.Device"', "damaged"),
     ],
 )
 def test_unknown_versions_and_parts_are_refused(saved, old, new, message):
@@ -122,3 +124,12 @@ def test_files_of_version_1_keep_their_numbers(name, lab):
     if name == "hue-networks":
         assert printer.inverse.device_values(np.array([60, -10, -20])) == pytest.approx([0.360, 0.642, 0.705], abs=1e-3)
         assert printer.model.uncertainty(np.array([0.2, 0.5, 0.9])) == pytest.approx(0.098, abs=0.01)
+
+
+@pytest.mark.parametrize(("field", "absurd"), [("powers", 10**9), ("coefficients", 1e300)])
+def test_absurd_numbers_are_refused_at_once(field, absurd, tmp_path):
+    printer = fit(ROOT / "tests/reading/files/xrite.txt", "polynomial")
+    getattr(printer.model, field)[0, 0] = absurd
+    printer.save(tmp_path / "absurd.inkcast")
+    with pytest.raises(InputError, match="damaged"):
+        load(tmp_path / "absurd.inkcast")

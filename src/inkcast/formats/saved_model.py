@@ -75,5 +75,7 @@ def _unpack(archive: zipfile.ZipFile, path: StrPath) -> Any:
         name: np.lib.format.read_array(BytesIO(archive.read(name)), allow_pickle=False)
         for name in set(archive.namelist()) - {_TREE}
     }
+    if not all((np.abs(array) < 1e30).all() for array in arrays.values() if array.dtype.kind == "f"):
+        raise ValueError("Its numbers would overflow.")
     whole = json.loads(text, object_hook=lambda node: arrays[f"{node['$array']}.npy"] if "$array" in node else node)
     return whole["content"]

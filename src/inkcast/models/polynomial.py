@@ -23,6 +23,10 @@ class Polynomial(ReflectanceModel):
     wavelengths: Array
     viewing: Viewing
 
+    def __post_init__(self) -> None:
+        if self.powers.max() > _HIGHEST_DEGREE:  # from a damaged file; evaluating it would never end
+            raise ValueError("The degree is too high.")
+
     def reflectance(self, values: Array) -> Array:
         root: Array = np.maximum(_terms(values, self.powers) @ self.coefficients, 0)
         return np.asarray(root * root * root)

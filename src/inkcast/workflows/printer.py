@@ -117,7 +117,8 @@ def _load_saved(path: StrPath) -> Printer:
     tree = saved_model.read_tree(path)
     try:
         printer = Printer(**{name: from_tree(tree[name]) for name in _SAVED}, sources=(str(path),))
-        _try_out(printer)
+        with np.errstate(over="raise", invalid="raise"):
+            _try_out(printer)
     except Exception as error:  # the parts are the file's, and can fail to fit together in any way
         problem = "This saved model is damaged, or has parts that this Inkcast does not know."
         raise InputError(problem, saved_model.REFIT, file=path) from error
@@ -125,7 +126,8 @@ def _load_saved(path: StrPath) -> Printer:
 
 
 def _try_out(printer: Printer) -> None:
-    values = np.full((1, len(printer.device)), 0.5)
+    repr(printer)  # which needs a true device and true misreads
+    values = np.linspace(0, np.ones(len(printer.device)), 3)
     lab = printer.model.lab(values)
     answers = [lab, printer.model.spectra(values), printer.errors, printer.ink_limit]
     answers.append(printer.inverse.device_values(lab) if printer.inverse else None)
