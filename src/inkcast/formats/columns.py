@@ -81,7 +81,8 @@ class ColumnReader:
         guessed = not (self.options.inks or expected or cgats_names)
         if guessed and device.additive and (light := self._lightness()) is not None and _darkens(raw, light):
             device = Device(tuple(table.fields[column] for column in columns))  # red, green and blue inks
-        full = self.options.device_scale or table.device_scale or scales.stated_scale(table, columns)
+        stated = None if scales.may_be_fractions(table, columns, raw.max()) else scales.stated_scale(table, columns)
+        full = self.options.device_scale or table.device_scale or stated
         if not full:
             full = scales.infer_device_scale(table, device, raw, self._lightness, cgats_names=cgats_names)
             if full != scales.customary_scale(device) or 0 < raw.max() <= (100 if full == 255 else 10):
@@ -156,10 +157,14 @@ class ColumnReader:
     def _scaled(self, columns: list[int], raw: Array, levels: Array, compare: bool = False) -> Array:
         """Reflectance or XYZ with white at 1."""
         table, luminance = self.table, None
-        white = self.options.colour_scale or table.colour_scale or scales.stated_scale(table, columns)
-        if not white:
+        doubtful = scales.may_be_fractions(table, columns, levels.max())
+        white = self.options.colour_scale or table.colour_scale
+        if not (white := white or (None if doubtful else scales.stated_scale(table, columns))):
             with suppress(InputError):  # the file's Lab is only evidence here, so gaps in it do no harm
                 luminance = lab_to_xyz(table.numbers(self.layout.triples["lab"]))[:, 1] if compare else None
+            if doubtful and luminance is None:
+                cure = "Say which with --colour-scale 1 or --colour-scale 100."
+                raise table.error("The headings say per cent, but the readings look like fractions.", cure)
             white = scales.infer_colour_scale(table, levels, luminance)
             if white == 1 and luminance is None and np.ptp(levels) < 0.5 * levels.max():
                 self.notes.append("Readings were read as 0–1; --colour-scale 100 reads them as per cent.")

@@ -23,6 +23,11 @@ def stated_scale(table: Table, columns: Sequence[int]) -> float | None:
     return units.pop() if units else None
 
 
+def may_be_fractions(table: Table, columns: Sequence[int], top: float) -> bool:
+    """Under the heading `C (%)`, a spreadsheet's cell shows 50% but holds 0.5."""
+    return 0 < top <= 1.3 and any("%" in table.fields[i] and "%" not in table.cell(0, i) for i in columns)
+
+
 def infer_device_scale(
     table: Table, device: Device, raw: Array, lightness: Callable[[], Array | None], *, cgats_names: bool
 ) -> float:
