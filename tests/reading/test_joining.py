@@ -99,3 +99,13 @@ def test_conditions_and_devices_are_never_mixed(files, sample, put):
         read_measurements([files / "xrite.txt", FOGRA39])
     with pytest.raises(InputError, match=r"readings\.txt: It has no device values"):
         read_measurements([files / "xrite.txt", files / "readings.txt"])
+
+
+@pytest.mark.parametrize(
+    ("heading", "labels"), [("Feld", "A1 A2 A3"), ("Numéro", "1 2 3"), ("Row,Col", "1,1 1,2 2,1")], ids=str
+)
+def test_labels_under_any_heading_beat_the_order(heading, labels, put):
+    one, two, three = labels.split()
+    chart = put(f"{heading},K\n{one},0\n{two},50\n{three},100", "chart.csv")
+    found = read_measurements([chart, put(f"{heading},L,a,b\n{three},9,0,0\n{one},95,0,0\n{two},55,0,0")])
+    assert found.values.ravel().tolist() == [1, 0, 0.5]

@@ -198,3 +198,19 @@ def test_a_stray_far_cell_or_a_cut_is_refused(workbook, tmp_path, put):
         read_measurements(path)
     with pytest.raises(InputError, match="cut short"):
         read_measurements(put(path.read_bytes()[:3000]))
+
+
+def test_rgb_in_another_language_is_not_taken_for_inks(put):
+    path = put("R;V;B;L*;a*;b*\n255;255;255;95;0;-2\n0;0;0;9;0;0")
+    with pytest.raises(InputError, match="prints lighter"):
+        read_patches(path)
+    assert read_patches(path, ReadOptions(inks="R,V,B")).device.channels == ("R", "V", "B")
+
+
+def test_a_name_with_a_hash_is_no_comment(put):
+    found = read_patches(put("Pantone,L,a,b,Note\n#185,48,70,40\n# checked,1\n#286,25,20,-60,matt"))
+    assert found.names.tolist() == ["#185", "#286"]
+
+
+def test_a_column_of_modes_keeps_conditions_apart(put):
+    assert read_patches(put("Name,Mode,L,a,b\nx,M0,50,1,1\nx,M1,50,1,-1")).lab.tolist() == [[50, 1, -1]]

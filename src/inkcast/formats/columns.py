@@ -11,11 +11,11 @@ from inkcast.colorimetry import Viewing, lab_to_xyz, spectra_to_lab, xyz_to_lab
 from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats import declarations, scales
-from inkcast.formats.headings import Layout, device_field, key
+from inkcast.formats.headings import Layout, device_field, key, names_an_ink
 from inkcast.formats.inks import find_inks
 from inkcast.formats.options import ReadOptions
 from inkcast.formats.tables.table import Table, is_number
-from inkcast.measurements import Patches
+from inkcast.measurements import Patches, counting
 
 Need = Literal["values", "colours"] | None
 _BRIGHTEST = 4  # fluorescent inks give back more than they get, but not this much
@@ -56,7 +56,7 @@ class ColumnReader:
         colours = self._colours(viewing) if need != "values" and table.measured else None
         lab, spectra, wavelengths = colours or (nothing, nothing, np.empty(0))
         device, values = (self._values(expected) if need != "colours" else None) or (None, nothing)
-        ids, names, locations = (self._labels(label) for label in ("id", "name", "location"))
+        ids, names, locations = self._labels()
         return Patches(
             *(device, values, lab, spectra, wavelengths, ids, locations),
             ink_limit=declarations.declared_ink_limit(table) if device and not device.additive else None,
@@ -67,9 +67,22 @@ class ColumnReader:
             notes=tuple(f"{table.file}: {note}" for note in (*table.notes, *self.notes)),
         )
 
-    def _labels(self, label: str) -> Array:
-        column = self.layout.labels.get(label)
-        return np.full(len(self.table), "") if column is None else self.table.text(column)
+    def _labels(self) -> tuple[Array, Array, Array]:
+        """Ids, names and locations."""
+        table, blank = self.table, np.full(len(self.table), "")
+        found = {label: table.text(column) for label, column in self.layout.labels.items()}
+        if "location" not in found and {"row", "column"} <= set(found):
+            parts = (found[part].tolist() for part in ("page", "row", "column") if part in found)
+            found["location"] = np.array(["-".join(place) for place in zip(*parts, strict=True)])
+        if not {"id", "name", "location"} & set(found) and self.layout.others[:1] == [0]:
+            # Whatever its heading, a first column of distinct words or of 1, 2, 3 … labels the patches.
+            worded = not is_number(table.cell(0, 0))
+            if worded or not (names_an_ink(table.fields[0]) or device_field(table.fields[0])):
+                first = table.text(0)
+                distinct = set(first.tolist())
+                if len(distinct) == len(table) and (worded or distinct == set(counting(len(table)).tolist())):
+                    found["name" if worded else "id"] = first
+        return found.get("id", blank), found.get("name", blank), found.get("location", blank)
 
     def _values(self, expected: Device | None) -> tuple[Device, Array] | None:
         table = self.table
@@ -79,8 +92,12 @@ class ColumnReader:
         raw = table.numbers(columns)
         cgats_names = device_field(table.fields[columns[0]]) is not None
         guessed = not (self.options.inks or expected or cgats_names)
-        if guessed and device.additive and (light := self._lightness()) is not None and _darkens(raw, light):
-            device = Device(tuple(table.fields[column] for column in columns))  # red, green and blue inks
+        if guessed and (light := self._lightness()) is not None:
+            if device.additive and _darkens(raw, light):
+                device = Device(tuple(table.fields[column] for column in columns))  # red, green and blue inks
+            elif not device.additive and _darkens(raw, -light):
+                problem = f"More of {', '.join(device.channels)} prints lighter, as with RGB, not with inks."
+                raise table.error(problem, "Head the columns R, G, B or GRAY_W, or confirm the inks with --inks.")
         stated = None if scales.may_be_fractions(table, columns, raw.max()) else scales.stated_scale(table, columns)
         full = self.options.device_scale or table.device_scale or stated
         if not full:

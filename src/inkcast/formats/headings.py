@@ -13,7 +13,10 @@ LABELS = {
     "id": "sampleid patchid id sampleno samplenumber patchno patchnumber no nr number # index sample patch",
     "name": "samplename patchname name usercolorname colorname colourname dataname label sample patch",
     "location": "sampleloc samplelocation location loc position",
-    "condition": "measurementcondition measurementmode condition",
+    "page": "page sheet",
+    "row": "row",
+    "column": "column col",
+    "condition": "measurementcondition measurementmode condition mode filter",
     "illuminant": "illuminant",
     "observer": "observer observerangle",
 }

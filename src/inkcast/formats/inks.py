@@ -13,7 +13,7 @@ GREY_LEVEL = Device(("W",), additive=True)
 _LETTERS = {"cyan": "c", "magenta": "m", "yellow": "y", "black": "k", "key": "k", "red": "r", "green": "g", "blue": "b"}
 _LETTERS |= {"orange": "o", "violet": "v"}
 _BOOKKEEPING = re.compile(
-    r"(row|col|column|page|sheet|strip|count|repeat|time|minutes|hours|days|date|unnamed|[xyz]|hue|chroma|tac|tic)\d*"
+    r"(sheet|strip|count|repeat|time|minutes|hours|days|date|unnamed|[xyz]|hue|chroma|tac|tic)\d*"
     r"|(d|δ|delta)[elabch][\d*]*(ab|cmc)?|.*(density|error|uncertainty|gamut|total|std|srgb).*|d(red|green|blue|vis)"
 )
 

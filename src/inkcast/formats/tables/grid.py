@@ -80,7 +80,8 @@ def _patches(rows: Iterable[Row], headings: list[str], skipped: list[int]) -> It
             if cells == headings:
                 continue
             remark = not any(map(is_number, cells)) and sum(map(bool, cells)) <= min(2, len(headings) / 2)
-            if remark or _SUMMARY.fullmatch(first) or (first[0] == "#" and len(cells) < len(headings)):
+            comment = first[0] == "#" and not first[1:].isalnum() and len(cells) < len(headings)  # #12 is a name
+            if remark or comment or _SUMMARY.fullmatch(first):
                 skipped.append(line)
                 continue
         yield line, cells
