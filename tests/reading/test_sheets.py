@@ -214,3 +214,24 @@ def test_a_name_with_a_hash_is_no_comment(put):
 
 def test_a_column_of_modes_keeps_conditions_apart(put):
     assert read_patches(put("Name,Mode,L,a,b\nx,M0,50,1,1\nx,M1,50,1,-1")).lab.tolist() == [[50, 1, -1]]
+
+
+@pytest.mark.parametrize("text", ["Name,Hex\nRed,#FF0000\nWhite,ffffff", "Hex\n#FF0000\n#FFFFFF"])
+def test_hex_codes_are_aims_but_not_readings(text, put):
+    red_and_white = [[54.29, 80.81, 69.89], [100, 0, 0]]  # as CSS Color 4 gives them
+    np.testing.assert_allclose(read_patches(put(text), need="colours").lab, red_and_white, atol=0.05)
+    with pytest.raises(InputError, match="measured colours"):
+        read_measurements(put(text))
+    with pytest.raises(InputError, match=r"line 2.*six digits"):
+        read_patches(put(text.replace("FF0000", "F00")), need="colours")
+
+
+def test_hunter_lab_is_not_taken_for_cielab(put):
+    with pytest.raises(InputError, match="not CIELAB"):
+        read_patches(put("L (Hunter),a (Hunter),b (Hunter)\n48,70,40"))
+
+
+def test_the_model_picks_between_cmyk_and_rgb(put):
+    path = put("Name,C,M,Y,K,R,G,B\nSand,10,20,30,0,255,204,153")
+    assert read_patches(path, need="values", device=CMYK).values.tolist() == [[0.1, 0.2, 0.3, 0]]
+    assert read_patches(path, need="values", device=RGB).values.tolist() == [[1, 0.8, 0.6]]

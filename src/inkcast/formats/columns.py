@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 
 from inkcast.arrays import Array
-from inkcast.colorimetry import Viewing, lab_to_xyz, spectra_to_lab, xyz_to_lab
+from inkcast.colorimetry import Viewing, lab_to_xyz, spectra_to_lab, srgb_to_lab, xyz_to_lab
 from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats import declarations, scales
-from inkcast.formats.headings import Layout, device_field, key, names_an_ink
+from inkcast.formats.headings import HEX, Layout, device_field, key, names_an_ink
 from inkcast.formats.inks import find_inks
 from inkcast.formats.options import ReadOptions
 from inkcast.formats.tables.table import Table, is_number
@@ -54,6 +54,8 @@ class ColumnReader:
         table, nothing = self.table, np.empty((len(self.table), 0))
         viewing = Viewing(self.options.illuminant.upper(), self.options.observer)
         colours = self._colours(viewing) if need != "values" and table.measured else None
+        if not colours and need == "colours" and "hex" in self.layout.labels:
+            colours = self._screen_colours(viewing), nothing, np.empty(0)
         lab, spectra, wavelengths = colours or (nothing, nothing, np.empty(0))
         device, values = (self._values(expected) if need != "colours" else None) or (None, nothing)
         ids, names, locations = self._labels()
@@ -129,6 +131,17 @@ class ColumnReader:
             self._check_viewing(viewing)
         return lab, np.empty((len(lab), 0)), np.empty(0)
 
+    def _screen_colours(self, viewing: Viewing) -> Array:
+        """Lab from codes such as #E4002B, which can be aims but never readings."""
+        if viewing != Viewing():
+            raise self.table.error(f"Hex codes are no colours for {viewing}.", "Give Lab or spectra.")
+        codes = [HEX.fullmatch(code) for code in self.table.text(self.layout.labels["hex"]).tolist()]
+        if None in codes:
+            raise self.table.error("The hex code is not six digits, as in #E4002B.", _MEND, codes.index(None))
+        self.notes.append("Hex codes were read as sRGB, whose white is L* 100.")
+        levels = np.frombuffer(bytes.fromhex("".join(code[1] for code in codes if code)), np.uint8)
+        return srgb_to_lab(levels.reshape(-1, 3) / 255)
+
     def _spectra(self) -> tuple[Array, Array] | None:
         table, layout = self.table, self.layout
         columns, wavelengths = list(layout.bands.values()), np.array(list(layout.bands))
@@ -158,6 +171,8 @@ class ColumnReader:
                 raise self.table.error(f"It has {', '.join(found)}, which is not a whole colour.", "Add the rest.")
             return None
         columns = self.layout.triples[space]
+        if "hunter" in self.table.fields[columns[0]].casefold():
+            raise self.table.error("Hunter Lab is not CIELAB.", "Export CIE L*a*b*, XYZ or spectra.")
         raw = self.table.numbers(columns)
         if space == "xyz":
             return xyz_to_lab(self._scaled(columns, raw, raw[:, 1]), viewing.white)

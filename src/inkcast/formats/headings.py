@@ -13,6 +13,7 @@ LABELS = {
     "id": "sampleid patchid id sampleno samplenumber patchno patchnumber no nr number # index sample patch",
     "name": "samplename patchname name usercolorname colorname colourname dataname label sample patch",
     "location": "sampleloc samplelocation location loc position",
+    "hex": "hex hexcode hexcolor hexcolour srgbhex rgbhex html",
     "page": "page sheet",
     "row": "row",
     "column": "column col",
@@ -29,6 +30,7 @@ _TRIPLES = {
 }
 _BAND = re.compile(r"(?:spectralnm|spectralpct|spectraldec|spectral|spectrum|spec|reflectance|refl|nm|wl|r|λ)?"
                    r"(\d{3,4}(?:\.\d+)?)(?:nm)?")  # fmt: skip
+HEX = re.compile(r"\s*#?([0-9A-Fa-f]{6})\s*")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _INK_WORD = re.compile(
     r"(?:light|lt|dark|photo|matte?|vivid|spot)?(?:cyan|magenta|yellow|black|key|red|green|blue|orange|violet|purple"

@@ -60,8 +60,12 @@ def find_inks(
     if asked:
         raise table.error(f"Not all of {inks} are columns.", f"The columns are {listed(table)}.")
     columns = _called(table, free, expected) if expected else None
-    if expected and columns and not any(names_an_ink(table.fields[i]) for i in set(free) - set(columns)):
-        return expected, columns
+    if expected and columns:
+        rest = [i for i in free if i not in columns and names_an_ink(table.fields[i])]
+        # A list of brand colours has RGB beside CMYK, and the model says which is meant.
+        twin = _called(table, rest, CMYK if expected == RGB else RGB) or []
+        if not rest or (len(twin) == len(rest) and table.numbers(columns + twin).max() > 100):
+            return expected, columns
     return _typed(table, free)
 
 

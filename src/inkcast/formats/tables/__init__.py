@@ -26,5 +26,5 @@ def read_tables(source: Source) -> Iterator[Table]:
         if re.search(pattern, start) or re.search(pattern, start.replace(b"\0", b"")):  # text is read without NULs
             yield from import_module(f"{__name__}.{module}").tables(source)
             return
-    cure = "Give CGATS, CxF3, CSV, XLSX or an ICC profile; save an .xls or .ods sheet as .xlsx."
+    cure = "Give CGATS, CxF3, CSV, XLSX or an ICC profile. Save text as UTF-8, and .xls or .ods as .xlsx."
     raise InputError("This is not a kind of file that holds measurements.", cure, file=source.name)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
 from inkcast.errors import InputError
-from inkcast.formats.headings import familiar, key, unit
+from inkcast.formats.headings import HEX, familiar, key, unit
 from inkcast.formats.tables.table import Row, Source, Table, is_number
 
 TOP = 60  # the headings are among this many rows that are not blank
@@ -34,7 +34,7 @@ def find_headings(top: Sequence[Row]) -> tuple[tuple[int, int], int]:
     """How convincing the best row of headings is, and which row that is."""
     scores = [(familiar(cells), sum(bool(cell.strip()) and not is_number(cell) for cell in cells)) for _, cells in top]
     # Titles may use a familiar word, but headings have numbers under them.
-    numeric = [any(map(is_number, cells)) for _, cells in top]
+    numeric = [any(map(_is_value, cells)) for _, cells in top]
     scores = [score if score[0] > 2 or any(numeric[i + 1 : i + 3]) else (0, 0) for i, score in enumerate(scores)]
     best = max(scores, default=(0, 0))
     return best, scores.index(best) if scores else 0
@@ -66,6 +66,10 @@ def find_table(file: str, rows: Iterable[Row]) -> Table:
     return replace(table, notes=(f"Remarks or totals were passed over, on line {lines}.",)) if skipped else table
 
 
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or bool(HEX.fullmatch(cell))
+
+
 def _keyword(cells: list[str]) -> tuple[str, str]:
     """`Illuminant: D65` above the table means what it would in CGATS."""
     filled = [cell for cell in cells if cell.strip()]
@@ -79,7 +83,7 @@ def _patches(rows: Iterable[Row], headings: list[str], skipped: list[int]) -> It
         if not first[0].isdigit():
             if cells == headings:
                 continue
-            remark = not any(map(is_number, cells)) and sum(map(bool, cells)) <= min(2, len(headings) / 2)
+            remark = not any(map(_is_value, cells)) and sum(map(bool, cells)) <= min(2, len(headings) / 2)
             comment = first[0] == "#" and not first[1:].isalnum() and len(cells) < len(headings)  # #12 is a name
             if remark or comment or _SUMMARY.fullmatch(first):
                 skipped.append(line)
