@@ -44,6 +44,15 @@ def test_a_huge_file_is_refused_unread(put):
         read_patches(path)
 
 
+@pytest.mark.parametrize(("extent", "limit"), [("G2100000", "2,000,000 rows"), ("AN600000", "20,000,000 cells")])
+def test_a_large_worksheet_is_refused_by_its_stated_extent(extent, limit, put):
+    with zipfile.ZipFile(workbook := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/workbook.xml", "")
+        archive.writestr("xl/worksheets/sheet1.xml", f'<dimension ref="A1:{extent}"/>'.encode() + bytes(65 << 20))
+    with pytest.raises(InputError, match=limit):
+        read_patches(put(workbook.getvalue()))
+
+
 def test_the_size_limit_holds_after_unpacking():
     with zipfile.ZipFile(workbook := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", bytes(2 << 20))

@@ -9,10 +9,12 @@ from dataclasses import replace
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from inkcast.errors import InputError
-from inkcast.formats.tables.grid import find_table
+from inkcast.formats.tables.grid import TOP, find_table
 from inkcast.formats.tables.table import Row, Source, Table
 
 MAX_CELLS = 20_000_000  # from A1 to the last filled row and column: calamine holds the whole rectangle
+_SLOW_TO_SEARCH = 64 << 20  # bytes of XML
+_DIMENSION = re.compile(rb"""dimension ref=["']\w+:([A-Za-z]+)(\d{1,9})""")
 _FILLED = rb"(?![^<>]{0,60}/>)"
 _COLUMN = re.compile(rb"""r=["']([A-Za-z]+)\d+["']""" + _FILLED)
 _ROW = re.compile(rb"""r=["'][A-Za-z]+(\d{3,})["']""" + _FILLED)
@@ -44,14 +46,26 @@ def _check_archive(source: Source) -> None:
             raise InputError("This is a saved model or another archive, not an .xlsx workbook.", cure, file=source.name)
         source.check_size(sum(member.file_size for member in archive.infolist()))
         for member in archive.infolist():
+            if not member.filename.endswith(".xml"):
+                continue
             with archive.open(member) as part:
-                xml = part.read(member.file_size + 1) if member.filename.endswith(".xml") else b""
-            source.check_rows(xml.count(b"</row>"), allowance=5000)
-            letters = max(set(_COLUMN.findall(xml)), key=lambda one: (len(one), one), default=b"A")[:8].upper()
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-            if columns * max(map(int, set(_ROW.findall(xml))), default=100) > MAX_CELLS:
-                problem = f"A sheet spans more than the limit of {MAX_CELLS:,} cells."
-                raise InputError(problem, "Delete stray cells far from the table, or save it as CSV.", file=source.name)
+                xml = part.read(4096)
+                # A sheet's stated extent counts empty, formatted cells too, so only a large one is held to it.
+                if member.file_size > _SLOW_TO_SEARCH and (stated := _DIMENSION.search(xml)):
+                    source.check_rows(int(stated[2]), allowance=TOP)
+                    _check_span(source, stated[1], int(stated[2]))
+                part.seek(0)
+                xml = part.read(member.file_size + 1)
+            source.check_rows(xml.count(b"</row>"), allowance=TOP)
+            letters = max(set(_COLUMN.findall(xml)), key=lambda one: (len(one), one), default=b"A")
+            _check_span(source, letters, max(map(int, set(_ROW.findall(xml))), default=100))
+
+
+def _check_span(source: Source, last_column: bytes, rows: int) -> None:
+    columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last_column[:8].upper())))
+    if columns * rows > MAX_CELLS:
+        problem = f"A sheet spans more than the limit of {MAX_CELLS:,} cells."
+        raise InputError(problem, "Delete stray cells far from the table, or save it as CSV.", file=source.name)
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
