@@ -102,7 +102,9 @@ def test_conditions_and_devices_are_never_mixed(files, sample, put):
 
 
 @pytest.mark.parametrize(
-    ("heading", "labels"), [("Feld", "A1 A2 A3"), ("Numéro", "1 2 3"), ("Row,Col", "1,1 1,2 2,1")], ids=str
+    ("heading", "labels"),
+    [("Feld", "A1 A2 A3"), ("Numéro", "1 2 3"), ("Row", "1 2 3"), ("Row,Col", "1,1 1,2 2,1")],
+    ids=str,
 )
 def test_labels_under_any_heading_beat_the_order(heading, labels, put):
     one, two, three = labels.split()

@@ -235,3 +235,15 @@ def test_the_model_picks_between_cmyk_and_rgb(put):
     path = put("Name,C,M,Y,K,R,G,B\nSand,10,20,30,0,255,204,153")
     assert read_patches(path, need="values", device=CMYK).values.tolist() == [[0.1, 0.2, 0.3, 0]]
     assert read_patches(path, need="values", device=RGB).values.tolist() == [[1, 0.8, 0.6]]
+
+
+@pytest.mark.parametrize("column", [("Date", "2026-01-01", "2026-01-02"), ("Remark", "x" * 300, "y")])
+def test_dates_and_remarks_label_nothing(column, put):
+    assert read_patches(put("{},L,a,b\n{},95,0,0\n{},5,0,0".format(*column))).ids.tolist() == ["1", "2"]
+
+
+def test_densities_are_not_ink_amounts_or_reflectance(put):
+    with pytest.raises(InputError, match="may be densities"):
+        read_patches(put("C,M,Y,K,L,a,b\n0.05,0.05,0.04,0.05,95,0,0\n1.45,0.45,0.2,0.8,55,-37,-50"))
+    with pytest.raises(InputError, match="not a reflectance"):
+        read_patches(put(",".join(f"{nm} (K/S)" for nm in range(400, 701, 20)) + "\n" + "0.4," * 16))

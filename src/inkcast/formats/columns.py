@@ -1,5 +1,6 @@
 """The one column reader: from a table of any format to patches, on Inkcast's own scales."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -42,6 +43,22 @@ def _darkens(values: Array, lightness: Array) -> bool:
     return bool(total.min() == 0 and lightness[total.argmin()] > lightness[total.argmax()] + 30)
 
 
+def _first_column_as_label(table: Table) -> dict[str, Array]:
+    """Whatever its heading, a first column of distinct words, or of 1, 2, 3 … in any order, labels the patches."""
+    heading = table.fields[0]
+    if not is_number(table.cell(0, 0)):
+        names = table.text(0)
+        return (
+            {"name": names}
+            if len(set(names.tolist())) == len(table) and not key(heading).startswith(("date", "time"))
+            else {}
+        )
+    if names_an_ink(heading) or device_field(heading):
+        return {}
+    ids = table.text(0)
+    return {"id": ids} if set(ids.tolist()) == set(counting(len(table)).tolist()) else {}
+
+
 @dataclass(frozen=True)
 class ColumnReader:
     table: Table
@@ -75,15 +92,10 @@ class ColumnReader:
         found = {label: table.text(column) for label, column in self.layout.labels.items()}
         if "location" not in found and {"row", "column"} <= set(found):
             parts = (found[part].tolist() for part in ("page", "row", "column") if part in found)
-            found["location"] = np.array(["-".join(place) for place in zip(*parts, strict=True)])
-        if not {"id", "name", "location"} & set(found) and self.layout.others[:1] == [0]:
-            # Whatever its heading, a first column of distinct words or of 1, 2, 3 … labels the patches.
-            worded = not is_number(table.cell(0, 0))
-            if worded or not (names_an_ink(table.fields[0]) or device_field(table.fields[0])):
-                first = table.text(0)
-                distinct = set(first.tolist())
-                if len(distinct) == len(table) and (worded or distinct == set(counting(len(table)).tolist())):
-                    found["name" if worded else "id"] = first
+            found["location"] = np.array(["-".join(filter(None, place)) for place in zip(*parts, strict=True)])
+        if not {"id", "name", "location"} & set(found) and 0 in (*self.layout.others, self.layout.labels.get("row")):
+            with suppress(InputError):  # a long remark is no label
+                found |= _first_column_as_label(table)
         return found.get("id", blank), found.get("name", blank), found.get("location", blank)
 
     def _values(self, expected: Device | None) -> tuple[Device, Array] | None:
@@ -108,6 +120,9 @@ class ColumnReader:
                 self.notes.append(f"Device values were read as 0–{full:g}; --device-scale sets another scale.")
         cure = "Correct it, or give the file's scale with --device-scale."
         scales.check_range(table, columns, raw, -full * 1e-4, full * (1 + 1e-4), cure)
+        if guessed and raw.max() < 0.04 * full and (light := self._lightness()) is not None and np.ptp(light) > 30:
+            problem = f"{', '.join(device.channels)} vary too little to explain the colours; they may be densities."
+            raise table.error(problem, "Give the values that were printed, or confirm these with --inks.")
         unused = [i for i in self.layout.others if i not in columns and is_number(table.cell(0, i))]
         if guessed and not device.additive and (unused or device.space.endswith("CLR")):
             others = f", and not {', '.join(table.fields[i] for i in unused[:8])}" if unused else ""
@@ -152,6 +167,8 @@ class ColumnReader:
             wavelengths = bands[0]
         if not columns:
             return None
+        if re.search(r"(?i)k/s|absorb|dens", table.fields[columns[0]]):
+            raise table.error(f"{table.fields[columns[0]]} is not a reflectance.", "Export reflectance spectra.")
         visible = (wavelengths >= 340) & (wavelengths <= 830)
         inside = wavelengths[visible]
         if len(inside) < 8 or inside[0] > 420 or inside[-1] < 680 or np.diff(inside).max() > 40:
