@@ -3,13 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from inkcast.colorimetry import delta_e76, srgb_to_lab
+from inkcast.colorimetry import ErrorSummary, delta_e76, srgb_to_lab
 from inkcast.device import RGB, Device
 from inkcast.models.neugebauer import fit_neugebauer
 from inkcast.report.profile import profile_report
 from inkcast.workflows.portrait import portray
 from inkcast.workflows.printer import Printer
 from inkcast.workflows.profile import profile
+from inkcast.workflows.update import Update
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +25,15 @@ def test_the_verdict_comes_first_and_follows_the_cross_validated_error(photo):
     assert f"{photo.printer.accuracy.mean:.2f}" in page
     rough = replace(photo.printer, left_out=photo.printer.left_out + 5)
     assert "A rough profile" in profile_report(replace(photo, printer=rough))
+
+
+def test_an_update_says_how_far_the_old_profile_was_off(photo):
+    page = profile_report(Update(**vars(photo), drift=ErrorSummary.of(np.array([3.0, 4.5]))))
+    assert "missed these patches by 3.75" in page
+
+
+def test_the_curves_of_the_inks_are_named(photo):
+    assert "Less G" in profile_report(photo).partition("Each ink alone")[2].partition("</article>")[0]
 
 
 def test_misreads_have_their_places_and_users_text_stays_text(photo):

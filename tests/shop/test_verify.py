@@ -13,7 +13,7 @@ from inkcast.formats.icc import read_profile
 from inkcast.formats.reading import read_measurements
 from inkcast.formats.writing import measurements_text
 from inkcast.measurements import Measurements
-from inkcast.report.plots import Series, bars, histogram, plot
+from inkcast.report.plots import Series, histogram, plot
 from inkcast.report.verify import verification_report
 from inkcast.workflows.chart import chart
 from inkcast.workflows.verify import Tolerances, verify
@@ -102,6 +102,13 @@ def test_the_report_keeps_users_text_as_text(press):
     assert "Failed: mean" in page
 
 
+def test_the_report_draws_errors_from_zero(press):
+    readings = printed(press)
+    page = verification_report(verify(press, replace(readings, lab=readings.lab + np.array([-3, 0, 0]))))
+    svg = ElementTree.fromstring(page.partition("Each ink alone</h3>")[2].partition("</article>")[0].strip())
+    assert "0" in [text.text for text in svg.iter("text") if text.get("text-anchor") == "end"]
+
+
 def test_a_plot_puts_its_points_on_its_ticks():
     svg = ElementTree.fromstring(plot(Series([0, 5, np.nan, 10], [0, 0.4, 1, 0.8], "a<b"), x="x & y"))
     across, up = (
@@ -119,5 +126,5 @@ def test_a_plot_puts_its_points_on_its_ticks():
 @pytest.mark.parametrize("values", [[], [0], [3, 3], [1e-9, 2e-9], [1, 40000]])
 def test_plots_take_degenerate_data(values):
     values = np.array(values, float)
-    for svg in (histogram(values), plot(Series(values, values), equal=True), bars(["a"] * len(values), values)):
+    for svg in (histogram(values), plot(Series(values, values), equal=True)):
         assert "nan" not in svg and ElementTree.fromstring(svg).find("svg") is not None

@@ -66,10 +66,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], *, decimals: 
     return block("table", header, [map(shown, row) for row in cells], numeric or [False] * len(header))
 
 
-def badge(text: str, tone: Tone = "plain") -> Markup:
-    return block("badge", text, tone)
-
-
 def swatch(*labs: Array) -> Markup:
     """Small chips of colour that touch, such as aim and measured."""
     return block("swatches", map(css_colour, labs), "swatch")

@@ -39,7 +39,6 @@ class _Axis:
     start: float  # where `low` is drawn
     end: float
     step: float
-    names: Sequence[str] = ()
 
     def place(self, values: Array) -> Array:
         share = (np.clip(values, self.low, self.high) - self.low) / (self.high - self.low)
@@ -47,7 +46,7 @@ class _Axis:
 
     def ticks(self) -> Iterator[tuple[float, str]]:
         at = np.arange(np.ceil(self.low / self.step - 1e-9), self.high / self.step + 1e-9) * self.step
-        return zip(self.place(at), self.names or [f"{tick:zg}".replace("-", "−") for tick in at], strict=True)
+        return zip(self.place(at), [f"{tick:zg}".replace("-", "−") for tick in at], strict=True)
 
 
 def plot(
@@ -57,18 +56,17 @@ def plot(
     x_range: Span | None = None,
     y_range: Span | None = None,
     equal: bool = False,
-    x_names: Sequence[str] = (),
 ) -> Markup:
     """Series on one pair of axes, labelled `x` and `y`.
 
-    `equal` draws both to one scale, as a gamut needs. `x_names` label the places 0, 1, 2… instead of numbers.
+    `equal` draws both to one scale, as a gamut needs.
     """
     height = _WIDTH - _LEFT - _RIGHT + _TOP + _BOTTOM if equal else _HEIGHT
     spans = np.array([x_range or _span([s.x for s in series]), y_range or _span([s.y for s in series])], float)
     if equal:
         spans = spans.mean(axis=1, keepdims=True) + np.ptp(spans, axis=1).max() * np.array([-0.5, 0.5])
     (left, right), (bottom, top) = spans
-    across = _Axis(x, left, right, _LEFT, _WIDTH - _RIGHT, 1 if x_names else _step(right - left), x_names)
+    across = _Axis(x, left, right, _LEFT, _WIDTH - _RIGHT, _step(right - left))
     up = _Axis(y, bottom, top, height - _BOTTOM, _TOP, _step(top - bottom))
 
     marks, legend, palette = [], [], cycle(PALETTE)
@@ -92,12 +90,6 @@ def histogram(values: Array, *, x: str = "", y: str = "Patches", marks: Mapping[
     top = _span([counts, [0, 5]])[1]
     lines = [Series([at, at], [0, top], name, "dashed") for name, at in marks.items()]
     return plot(Series(edges[:-1] + width / 2, counts, kind="bars"), *lines, x=x, y=y, x_range=(low, high))
-
-
-def bars(names: Sequence[str], values: ArrayLike, *, y: str = "", colour: str | Array | None = None) -> Markup:
-    """One bar for each short name; `colour` may hold a Lab for each."""
-    series = Series(np.arange(len(names)), values, kind="bars", colour=colour)
-    return plot(series, y=y, x_range=(-0.6, len(names) - 0.4), y_range=_span([values, [0]]), x_names=names)
 
 
 def _step(extent: float) -> float:

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from inkcast.arrays import Array
 from inkcast.device import Device
 from inkcast.report.frame import card, gallery, picture, section, strip, table
+from inkcast.report.patches import ink_names
 from inkcast.report.plots import Series, plot
 from inkcast.workflows.portrait import IN_GAMUT, INK_IN_USE, Portrait, Ramp
 
@@ -40,7 +41,7 @@ def proof_section(portrait: Portrait) -> Markup:
     return section("Soft proof", card("sRGB original", picture(portrait.image)), *proofs, note=note)
 
 
-def tone_section(portrait: Portrait) -> Markup:
+def tone_section(portrait: Portrait, device: Device) -> Markup:
     greys, perceptual = portrait.greys, portrait.greys["perceptual"]
     asked, lightness = perceptual.asked[:, 0], np.linspace(0, 100, 2)
     tones = [Series(asked, ramp.printed_relative[:, 0], intent) for intent, ramp in greys.items()]
@@ -48,7 +49,10 @@ def tone_section(portrait: Portrait) -> Markup:
     reach = max(2.0, float(np.ceil(np.abs(cast).max())))
     balance = Series(asked, cast[:, 0], "a*", colour="#b8336a"), Series(asked, cast[:, 1], "b*", colour="#2467a8")
     amounts = np.linspace(0, 100, portrait.ink_ramps.shape[1])
-    ramps = [Series(amounts, ramp[:, 0], colour=ramp[-1]) for ramp in portrait.ink_ramps]
+    ramps = [
+        Series(amounts, ramp[:, 0], name, colour=ramp[-1])
+        for name, ramp in zip(ink_names(device), portrait.ink_ramps, strict=True)
+    ]
     across = "Grey asked for, L*"
     return section(
         "Tones and greys",
@@ -68,8 +72,7 @@ def tone_section(portrait: Portrait) -> Markup:
 
 
 def ink_section(portrait: Portrait, device: Device) -> Markup:
-    names = [f"less {name}" if device.additive else name for name in device.channels]
-    used = portrait.gamut.ink
+    names, used = ink_names(device), portrait.gamut.ink
     rows = [
         [name, strip(ramp), *ramp[-1], 100 * np.mean(amounts > INK_IN_USE), 100 * np.mean(amounts)]
         for name, ramp, amounts in zip(names, portrait.ink_ramps, used.T, strict=True)
@@ -92,5 +95,5 @@ def ink_section(portrait: Portrait, device: Device) -> Markup:
         "Separations",
         separation("Greys", portrait.greys["perceptual"], "Grey asked for, L*", 100),
         separation("Vivid colours", portrait.hues, "sRGB hue, degrees from red", 360),
-        card("Plates of the test image", gallery(*plates)),
+        card("Plates of the test image", gallery(*plates), wide=len(device) > 4),
     )

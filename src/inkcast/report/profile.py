@@ -12,12 +12,14 @@ from inkcast.measurements import Measurements
 from inkcast.report import portrait as drawn
 from inkcast.report.frame import Tile, Tone, card, page, section, swatch, table, tiles, verdict
 from inkcast.report.hue_networks import NOT_LIKE_FOR_LIKE, error_figure, sector_table
+from inkcast.report.patches import patch_names, recipes
 from inkcast.report.plots import histogram
 from inkcast.separation.hue_networks import HueNetworks
 from inkcast.workflows.hue_trial import try_hue_networks
 from inkcast.workflows.portrait import Portrait, portray
 from inkcast.workflows.printer import Printer
 from inkcast.workflows.profile import Profile
+from inkcast.workflows.update import Update
 
 _WORST, _MOST_MISREADS = 8, 200
 
@@ -46,7 +48,7 @@ def profile_report(result: Profile) -> str:
         _tiles(result, portrait),
         *_accuracy(printer, drawn.gamut_card(portrait)),
         drawn.proof_section(portrait),
-        drawn.tone_section(portrait),
+        drawn.tone_section(portrait, printer.device),
         drawn.ink_section(portrait, printer.device),
         *_hue_networks(printer),
         subtitle=" · ".join([*facts, f"{printer.name} model", f"ICC version {result.icc.version}"]),
@@ -64,13 +66,15 @@ def _verdict(result: Profile, portrait: Portrait) -> Markup:
     if printer.misreads:
         count = len(printer.misreads)
         notices.insert(0, f"{count} misread {'patch was' if count == 1 else 'patches were'} left out; see below.")
+    if isinstance(result, Update):
+        notices.insert(0, f"The old profile missed these patches by {result.drift.mean:.2f} ΔE00 on average.")
     if printer.accuracy is None:
         advice = "No measured chart stands behind its model. Print a few patches and check them with inkcast verify."
         return verdict("An untested profile", advice, *notices, tone="warn")
     grade = _grade(printer.accuracy)
     found = f"Patches held back from the fit are predicted to {printer.accuracy.mean:.2f} ΔE00 on average."
-    found += f" The profile's table follows the model to {portrait.table_error:.2f}."
-    return verdict(grade.headline, f"{found} {grade.advice}", *notices, tone=grade.tone)
+    follows = f"The profile's table follows the model to {portrait.table_error:.2f} ΔE00."
+    return verdict(grade.headline, f"{found} {grade.advice} {follows}", *notices, tone=grade.tone)
 
 
 def _tiles(result: Profile, portrait: Portrait) -> Markup:
@@ -98,7 +102,7 @@ def _tiles(result: Profile, portrait: Portrait) -> Markup:
 def _accuracy(printer: Printer, gamut: Markup) -> list[Markup]:
     chart, errors, left_out = printer.measurements, printer.errors, printer.left_out
     if chart is None or errors is None or left_out is None:
-        return [section("Gamut", gamut)]
+        return [section("Colours within reach", gamut)]
     summary, ranked = ErrorSummary.of(errors), np.argsort(-errors, kind="stable")
     worst = ranked[np.sort(np.unique(chart.recipes()[ranked], return_index=True)[1])[:_WORST]]  # each recipe once
     # A few wild patches would squeeze all the others into one bar.
@@ -128,25 +132,10 @@ def _accuracy(printer: Printer, gamut: Markup) -> list[Markup]:
 
 
 def _patches(patches: Measurements, predicted: Array) -> Markup:
-    recipes = np.rint(patches.values * (255 if patches.device.additive else 100)).astype(int)
-    rows = [
-        [
-            f"{name} at {place}" if place and place != name else name,
-            swatch(lab, other),
-            " ".join(map(str, recipe)),
-            error,
-        ]
-        for name, place, lab, other, recipe, error in zip(
-            patches.ids,
-            patches.locations,
-            patches.lab,
-            predicted,
-            recipes,
-            delta_e(patches.lab, predicted),
-            strict=True,
-        )
-    ]
-    return table(["Patch", "", patches.device.space, "ΔE00"], rows, decimals=1)
+    chips, errors = map(swatch, patches.lab, predicted), delta_e(patches.lab, predicted)
+    rows = zip(patch_names(patches), chips, recipes(patches), errors, strict=True)
+    inks = patches.device.space if len(patches.device) > 1 else patches.device.channels[0]
+    return table(["Patch", "", "Inks, %" if inks.endswith("CLR") else inks, "ΔE00"], rows)
 
 
 def _hue_networks(printer: Printer) -> list[Markup]:

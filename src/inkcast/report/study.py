@@ -55,11 +55,15 @@ def _patches(study: Study) -> Markup:
     predicted, measured = (spectra_to_lab(each, study.model.wavelengths) for each in (spectra, study.measured))
     errors = np.column_stack(list(study.errors(spectra).values()))[:, : 4 * bool(study.colour_table)]
     for i, (one, gap) in enumerate(zip(study.observations, study.demichel_gap, strict=True)):
-        areas = (f"{name} {100 * area:.1f}±{100 * one.uncertainty[name]:.1f}" for name, area in one.coverage.items())
+        areas = (
+            f"{name}\u00a0{100 * area:.1f}±{100 * one.uncertainty[name]:.1f}" for name, area in one.coverage.items()
+        )
         chips = swatch(*(lab for lab in (predicted[i], measured[i]) if np.isfinite(lab).all()))
         rows.append([one.patch.name, chips, ", ".join(areas), 100 * gap, *errors[i]])
     header = ["Patch", "Colour", "Area of each primary, %", "Off Demichel, %", *_MEASURES[: errors.shape[1]]]
     note = "Areas carry one standard deviation. The predicted colour is on the left of any measured one."
+    note += " Off Demichel is the area that random overlaps would place otherwise."
+    note += " RMS compares the spectra, and MI00 is the metamerism index." * bool(study.colour_table)
     return card("By the default method", table(header, rows), note=note, wide=True)
 
 
@@ -81,7 +85,11 @@ def _methods(study: Study) -> list[Markup]:
         header = ["Method", "n", *_MEASURES, *(f"Plain {measure}" for measure in _MEASURES)]
         note = "Means over the measured patches, with the Yule-Nielsen n and by plain Neugebauer (equation 1)."
         cards.append(card("Predicted against measured (Table 2)", table(header, rows), note=note, wide=True))
-    return [section("Methods", *cards)] if cards else []
+    return (
+        [section("Methods", *cards, note="Tables, figures and equations are numbered as in Latorre's paper.")]
+        if cards
+        else []
+    )
 
 
 def _pictures(study: Study, index: int) -> Markup:

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from markupsafe import Markup
 
-from inkcast.formats.scales import customary_scale
 from inkcast.report.frame import Tile, card, page, section, swatch, table, tiles, verdict
+from inkcast.report.patches import ink_names, patch_names, recipes
 from inkcast.report.plots import Series, histogram, plot
 from inkcast.workflows.drift import is_grey
 from inkcast.workflows.verify import Check, Verification
@@ -42,12 +42,12 @@ def verification_report(result: Verification) -> str:
 def _tile(check: Check) -> Tile:
     if check.value is None:
         return Tile(check.label, "–", "not on this print")
-    note = f"{'over' if check.failed else 'within'} {check.limit:g}"
+    note = f"ΔE00, {'over' if check.failed else 'within'} {check.limit:g}"
     return Tile(check.label, f"{check.value:.2f}", note, "bad" if check.failed else "good")
 
 
 def _solids(result: Verification) -> Markup:
-    inks, drift = _ink_names(result), result.drift
+    inks, drift = ink_names(result.measured.device), result.drift
     patches = [result.measured.is_paper(), *map(result.solid, range(len(inks)))]
     rows = []
     for name, readings, midtone in zip(["Paper", *inks], patches, [None, *drift.midtones], strict=True):
@@ -68,14 +68,10 @@ def _ramps(result: Verification) -> list[Markup]:
         readings = result.ramp(channel) | result.measured.is_paper()
         tints, tint = np.unique(device.ink(result.measured.values)[readings, channel], return_inverse=True)
         means = np.bincount(tint, errors[readings]) / np.bincount(tint)
-        lines += [Series(100 * tints, means, _ink_names(result)[channel], colour=solid)] * (len(tints) > 1)
-    return [card("Each ink alone", plot(*lines, x="Ink, %", y="ΔE00", x_range=(0, 100)))] * bool(lines)
-
-
-def _ink_names(result: Verification) -> list[str]:
-    """An RGB driver lays ink down as a channel falls."""
-    device = result.measured.device
-    return [f"Less {name}" if device.additive else name for name in device.channels]
+        lines += [Series(100 * tints, means, ink_names(device)[channel], colour=solid)] * (len(tints) > 1)
+    top = np.ceil(max((np.max(line.y) for line in lines), default=0) + 0.01)
+    figure = plot(*lines, x="Ink, %", y="ΔE00", x_range=(0, 100), y_range=(0, top))
+    return [card("Each ink alone", figure)] * bool(lines)
 
 
 def _greys(result: Verification) -> list[Markup]:
@@ -84,7 +80,7 @@ def _greys(result: Verification) -> list[Markup]:
     casts = Series(lightness, change[:, 1], "Δa* (red)", "dots", "#b8336a")
     casts_b = Series(lightness, change[:, 2], "Δb* (yellow)", "dots", "#c9a100")
     reach = max(np.ceil(np.abs(change[:, 1:]).max(initial=0)), 2)
-    balance = plot(casts, casts_b, x="L* of the grey", y="Print minus aim", y_range=(-reach, reach))
+    balance = plot(casts, casts_b, x="L* of the grey", y="Print minus aim", x_range=(0, 100), y_range=(-reach, reach))
     return [card("Grey balance", balance)] * bool(len(greys))
 
 
@@ -98,10 +94,8 @@ def _directions(result: Verification) -> Markup:
 
 
 def _worst(result: Verification) -> Markup:
-    measured, errors, rows = result.measured, result.errors, []
-    for row in np.argsort(-errors, kind="stable")[:_WORST]:
-        aim, got = result.aim[row], measured.lab[row]
-        values = "  ".join(f"{value:.0f}" for value in measured.values[row] * customary_scale(measured.device))
-        rows.append([measured.ids[row], measured.locations[row], values, swatch(aim, got), errors[row], *(got - aim)])
-    header = ["Patch", "Place", ", ".join(measured.device.channels), "Aim, print", "ΔE00", "ΔL*", "Δa*", "Δb*"]
-    return card("The worst patches", table(header, rows), wide=True)
+    worst = np.argsort(-result.errors, kind="stable")[:_WORST]
+    got, aim = result.measured[worst], result.aim[worst]
+    columns = patch_names(got), recipes(got), map(swatch, aim, got.lab), result.errors[worst], *(got.lab - aim).T
+    header = ["Patch", ", ".join(got.device.channels), "Aim, print", "ΔE00", "ΔL*", "Δa*", "Δb*"]
+    return card("The worst patches", table(header, zip(*columns, strict=True)), wide=True)

@@ -1,0 +1,19 @@
+"""How every report names a patch and an ink."""
+
+from inkcast.device import Device
+from inkcast.formats.scales import customary_scale
+from inkcast.measurements import Measurements
+
+
+def ink_names(device: Device) -> list[str]:
+    """An RGB driver lays ink down as a channel falls."""
+    return [f"Less {name}" if device.additive else name for name in device.channels]
+
+
+def patch_names(patches: Measurements) -> list[str]:
+    pairs = zip(patches.ids.tolist(), patches.locations.tolist(), strict=True)
+    return [f"{name} at {place}" if place and place != name else name for name, place in pairs]
+
+
+def recipes(patches: Measurements) -> list[str]:
+    return [" ".join(f"{value:.0f}" for value in row) for row in patches.values * customary_scale(patches.device)]
