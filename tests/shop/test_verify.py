@@ -102,6 +102,12 @@ def test_the_report_keeps_users_text_as_text(press):
     assert "Failed: mean" in page
 
 
+def test_the_report_names_no_folder(press):
+    readings = replace(printed(press), sources=("/clients/print.csv",), notes=("/clients/print.csv: A note.",))
+    page = verification_report(verify(press, readings))
+    assert "print.csv: A note." in page and "clients" not in page
+
+
 def test_the_report_draws_errors_from_zero(press):
     readings = printed(press)
     page = verification_report(verify(press, replace(readings, lab=readings.lab + np.array([-3, 0, 0]))))

@@ -8,6 +8,7 @@ import io
 from collections.abc import Iterable, Sequence
 from functools import cache
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -35,7 +36,10 @@ def page(title: str, *blocks: Markup, subtitle: str = "") -> str:
     return _template("page.html").render(title=title, subtitle=subtitle, blocks=blocks, version=__version__)
 
 
-def verdict(headline: str, *details: str, tone: Tone = "plain") -> Markup:
+def verdict(headline: str, *details: str, tone: Tone = "plain", sources: Iterable[str] = ()) -> Markup:
+    """Reports are passed on, so the details name the `sources` without their folders."""
+    for source in sorted(sources, key=len, reverse=True):
+        details = tuple(detail.replace(source, Path(source).name) for detail in details)
     return block("verdict", headline, details, tone)
 
 

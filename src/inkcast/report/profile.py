@@ -61,8 +61,6 @@ def _grade(accuracy: ErrorSummary) -> Grade:
 
 def _verdict(result: Profile, portrait: Portrait) -> Markup:
     printer, notices = result.printer, list(result.notices)
-    for source in result.sources:  # reports are passed on, and need not name this machine's folders
-        notices = [notice.replace(source, Path(source).name) for notice in notices]
     if printer.misreads:
         count = len(printer.misreads)
         notices.insert(0, f"{count} misread {'patch was' if count == 1 else 'patches were'} left out; see below.")
@@ -70,11 +68,13 @@ def _verdict(result: Profile, portrait: Portrait) -> Markup:
         notices.insert(0, f"The old profile missed these patches by {result.drift.mean:.2f} ΔE00 on average.")
     if printer.accuracy is None:
         advice = "No measured chart stands behind its model. Print a few patches and check them with inkcast verify."
-        return verdict("An untested profile", advice, *notices, tone="warn")
+        return verdict("An untested profile", advice, *notices, tone="warn", sources=result.sources)
     grade = _grade(printer.accuracy)
     found = f"Patches held back from the fit are predicted to {printer.accuracy.mean:.2f} ΔE00 on average."
     follows = f"The profile's table follows the model to {portrait.table_error:.2f} ΔE00."
-    return verdict(grade.headline, f"{found} {grade.advice} {follows}", *notices, tone=grade.tone)
+    return verdict(
+        grade.headline, f"{found} {grade.advice} {follows}", *notices, tone=grade.tone, sources=result.sources
+    )
 
 
 def _tiles(result: Profile, portrait: Portrait) -> Markup:

@@ -47,7 +47,7 @@ def _headline(study: Study) -> list[Markup]:
             Tile("Pixels agreeing", f"{agreement.accuracy:.1%}", f"with {_REFERENCES[study.reference or '']}")
         )
     figures.append(Tile("Off Demichel", f"{study.demichel_gap.mean():.1%}", "of the area, on average"))
-    return [verdict(headline, *notes, tone="warn" if notes else "plain"), tiles(*figures)]
+    return [verdict(headline, *notes, tone="warn" if notes else "plain", sources=study.sources), tiles(*figures)]
 
 
 def _patches(study: Study) -> Markup:
