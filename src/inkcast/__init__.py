@@ -12,6 +12,7 @@ _HOMES = {
     **{name: f"workflows.{name}" for name in ("chart", "compare", "convert", "fit", "inspect", "match", "predict")},
     **{name: f"workflows.{name}" for name in ("profile", "segment", "study", "update", "verify")},
     "read_measurements": "formats.reading",
+    "simulate_study": "workflows.simulate",
     "load": "workflows.printer",
     "html_report": "report",
     "Device": "device",
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from inkcast.workflows.printer import load as load
     from inkcast.workflows.profile import profile as profile
     from inkcast.workflows.segment import segment as segment
+    from inkcast.workflows.simulate import simulate_study as simulate_study
     from inkcast.workflows.study import study as study
     from inkcast.workflows.update import update as update
     from inkcast.workflows.verify import Tolerances as Tolerances

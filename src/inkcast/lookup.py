@@ -13,6 +13,11 @@ def lattice(axes: list[Array]) -> Array:
     return np.stack(np.meshgrid(*axes, indexing="ij", copy=False), axis=-1)
 
 
+def cube_corners(axes: int) -> Array:
+    """(2 ** axes, axes) of 0 and 1; the last axis changes fastest."""
+    return lattice([np.arange(2.0)] * axes).reshape(-1, axes)
+
+
 def corners(shape: tuple[int, ...], positions: Array, simplex: int = 0) -> tuple[Array, Array]:
     """The flat indices and the weights, each (corners, points), of the nodes around (points, axes) positions in 0–1.
 

@@ -11,7 +11,9 @@ import pytest
 
 from inkcast.colorimetry import delta_e, lab_to_xyz, xyz_to_lab
 from inkcast.colorimetry.metamerism import metamerism_index
+from inkcast.errors import InputError
 from inkcast.formats.icc import read_profile
+from inkcast.formats.options import ReadOptions
 from inkcast.formats.writing import measurements_text
 from inkcast.measurements import Measurements
 from inkcast.separation.options import InkOptions
@@ -126,3 +128,50 @@ def test_a_built_profile_serves_the_other_workflows(built):
     assert match(icc, chart.lab[:20]).miss.max() < 0.2
     assert verify(icc, chart).passed
     assert update(icc, chart[::33]).drift.mean < 0.2
+
+
+@pytest.fixture
+def photo_chart(simulated, tmp_path):
+    """A simulated RGB chart that stops short of black."""
+    model = simulated("RGB").model
+    values = np.vstack([np.ones(3), 0.2 + 0.8 * np.random.default_rng(0).random((99, 3)), 1 - 0.8 * np.eye(3)])
+    chart = Measurements.of(model.device, values, spectra=model.spectra(values), wavelengths=model.bands())
+    (tmp_path / "photo.ti3").write_text(measurements_text(chart, ".ti3"))
+    return tmp_path / "photo.ti3"
+
+
+def test_a_profile_remembers_its_light_and_its_charts_range(photo_chart, on_disk):
+    old = on_disk(profile(photo_chart, options=ReadOptions(illuminant="A")))
+    updated = update(old, photo_chart)
+    assert updated.drift.mean < 0.1
+    assert updated.icc.from_lab([0, 0, 0], "perceptual") == pytest.approx([0.2] * 3, abs=0.001)
+    assert str(updated.icc.viewing) == str(profile(old).icc.viewing) == "A/2°"
+    assert match(old, photo_chart).values == pytest.approx(updated.printer.measurements.values, abs=0.02)
+    assert verify(old, photo_chart).passed
+    with pytest.raises(InputError, match="for A/2°, not D65/2°"):
+        match(old, photo_chart, options=ReadOptions(illuminant="D65"))
+
+
+def test_rebuilding_a_profile_keeps_its_limits(built, on_disk, inkcast, tmp_path):
+    old = on_disk(built(ink_limit=220, black_limit=80))
+    inkcast("profile", old, "-o", tmp_path / "new.icc", "--icc-version", 4, "--limits", "C=90", "--limits", "m=70")
+    inking = inking_for(load(tmp_path / "new.icc"), InkOptions())
+    assert (inking.total, *inking.limits) == pytest.approx([2.2, 0.9, 0.7, 1, 0.8])
+
+
+@pytest.mark.parametrize("count", [12, 20, 40])
+def test_a_few_readings_of_another_chart_are_refused(built, count):
+    few = built().printer.measurements[:: 1617 // count][:count]
+    mixed = replace(few, lab=np.vstack([few.lab[:1], np.roll(few.lab[1:], count // 3, axis=0)]))
+    with pytest.raises(InputError, match="No printer could have made"):
+        update(built().icc, mixed)
+    if count > 16:
+        with pytest.raises(InputError, match="No printer could have made"):
+            profile(mixed)
+
+
+@pytest.mark.parametrize("arguments", [["-o"], ["-o", "out.icc", "--report"]])
+def test_a_forgotten_output_name_costs_no_measurements(inkcast, photo_chart, arguments):
+    before = photo_chart.read_bytes()
+    assert inkcast("profile", *arguments, photo_chart, FOGRA39).exit_code == 2
+    assert photo_chart.read_bytes() == before

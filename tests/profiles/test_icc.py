@@ -13,6 +13,7 @@ from PIL import ImageCms
 from inkcast.colorimetry import delta_e, srgb_to_lab
 from inkcast.errors import InputError
 from inkcast.formats.icc import read_profile
+from inkcast.formats.icc.linking import Link
 from inkcast.formats.options import ReadOptions
 from inkcast.formats.reading import read_measurements
 from inkcast.separation.options import IccOptions
@@ -140,3 +141,13 @@ def test_vendors_profiles_read_as_in_little_cms(shared, little_cms):
 def test_a_profile_cut_short_is_refused(built, keep):
     with pytest.raises(InputError, match="ICC profile"):
         read_profile(built("K").icc.data[:keep])
+
+
+def test_a_version_4_grey_profile_prints_its_black(built, on_disk, little_cms):
+    result = built("K", 4)
+    theirs = 1 - little_cms("*sRGB", on_disk(result), GREYS, 0) / 255
+    srgb = read_profile(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    assert theirs[0] == pytest.approx(1, abs=0.003)
+    assert Link.between(srgb, result.icc, "perceptual", compensate=False)(GREYS / 255) == pytest.approx(
+        theirs, abs=0.005
+    )

@@ -194,3 +194,8 @@ def test_one_coloured_ink_uses_its_whole_ramp(built):
     ink = built("Y").icc.from_lab(GREYS, "perceptual")[:, 0]
     assert (ink[0], ink[-1]) == pytest.approx((1, 0), abs=0.001)
     assert np.diff(ink).max() <= 0
+
+
+def test_a_dear_black_still_prints_the_deepest_shadows(built, press):
+    thrifty = profile(press, ink=InkOptions(costs={"K": 16}))
+    assert printed(thrifty, GREYS[0], "perceptual")[0] < printed(built(), GREYS[0], "perceptual")[0] + 0.7

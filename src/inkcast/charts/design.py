@@ -9,7 +9,7 @@ from inkcast.arrays import Array
 from inkcast.charts.appearance import guess_printer
 from inkcast.device import Device
 from inkcast.errors import InputError
-from inkcast.lookup import lattice
+from inkcast.lookup import cube_corners, lattice
 from inkcast.models.default import doubt
 from inkcast.models.protocol import PrinterModel
 
@@ -49,7 +49,7 @@ def profiling_patches(device: Device, count: int, limits: Limits, earlier: Print
     landmarks = _landmarks(device, count, limits, earlier)
     spread = _spread(limits, max(count - len(landmarks) - _MOST_CHOSEN, 0), seed=1, overhang=0.15)
     known = limits.printable(np.concatenate([landmarks, spread]))
-    corners = lattice([np.arange(2.0)] * inks).reshape(-1, inks)
+    corners = cube_corners(inks)
     outer = _spread(limits, _OUTER, seed=5, overhang=0.3)
     # Pictures dwell near the greys, and separations leave some of many inks out: both count for more than their volume.
     random = np.random.default_rng(9)

@@ -20,7 +20,7 @@ def chart(
     ink_limit: Annotated[
         float | None, typer.Option(metavar="PERCENT", help="The most ink in a patch. Default: the model's, or 300.")
     ] = None,
-    limits: Annotated[str | None, typer.Option(metavar="INK=PERCENT,…", help="The most of single inks.")] = None,
+    limits: Annotated[list[str] | None, typer.Option(metavar="INK=PERCENT,…", help="The most of single inks.")] = None,
     page: Annotated[str, typer.Option(metavar="SIZE", help="A4, A3, Letter, Tabloid, or mm such as 200x300.")] = "A4",
     patch_size: Annotated[
         float | None, typer.Option(metavar="MM", help="Square patches. Default: 8 × 10, for an i1Pro.")
@@ -40,7 +40,7 @@ def chart(
             preset=preset,
             model=model,
             ink_limit=ink_limit,
-            limits=None if limits is None else by_ink(limits),
+            limits=by_ink(",".join(limits)) if limits else None,
             page=page,
             patch_size=patch_size,
             shuffle=shuffle,

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from inkcast.cli.fit import FindMisreads
-from inkcast.cli.frame import Outcome, progress
+from inkcast.cli.frame import Outcome, Report, progress
 from inkcast.cli.hue_options import Epochs, Layers, Overlap, Sectors, hue_design
 from inkcast.formats.options import ReadOptions
 from inkcast.formats.output import check_outputs, write_file
@@ -15,7 +15,7 @@ def compare(
     measurements: Annotated[list[Path], typer.Argument(help="The measured chart, in one file or several.")],
     reading: ReadOptions,
     test: Annotated[Path | None, typer.Option(help="Other measurements to judge on, in place of folds.")] = None,
-    report: Annotated[Path | None, typer.Option(help="An HTML report to write.")] = None,
+    report: Report = None,
     model: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help=f"Only this one beside the default: {', '.join(NAMES)}.")
     ] = None,

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
-from inkcast.cli.frame import Outcome, progress
+from inkcast.cli.frame import Outcome, progress, spare_measurements
 from inkcast.cli.hue_options import Epochs, Layers, Overlap, Sectors, hue_design
 from inkcast.errors import InputError
 from inkcast.formats.options import ReadOptions
@@ -17,7 +17,12 @@ FindMisreads = Annotated[
 
 def fit(
     measurements: Annotated[list[Path], typer.Argument(help="The measured chart, in one file or several.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The model to write, such as printer.inkcast.")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", help="The model to write, such as printer.inkcast.", callback=spare_measurements
+        ),
+    ],
     reading: ReadOptions,
     model: Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(NAMES)}.")] = "default",
     find_misreads: FindMisreads = True,

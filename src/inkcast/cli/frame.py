@@ -5,8 +5,9 @@ import inspect
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import Field, asdict, dataclass, fields, is_dataclass
+from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -21,6 +22,18 @@ class Outcome:
     lines: list[str]
     data: dict[str, Any]
     failed: bool = False  # a verification did not pass
+
+
+def spare_measurements(output: Path | None) -> Path | None:
+    """`-o page*.ti3`, with the output's name forgotten, must not turn the first page into a profile."""
+    if output and output.suffix.lower() in (".ti1", ".ti2", ".ti3", ".txt", ".cgats", ".cxf", ".mxf", ".csv", ".xlsx"):
+        raise typer.BadParameter(f"{output} is named like a file of measurements. Choose another name for the output.")
+    return output
+
+
+Report = Annotated[
+    Path | None, typer.Option(metavar="OUT.html", help="Also write a report.", callback=spare_measurements)
+]
 
 
 def as_command(run: Callable[..., Outcome]) -> Callable[..., None]:
@@ -39,15 +52,18 @@ def as_command(run: Callable[..., Outcome]) -> Callable[..., None]:
             for name, kind in groups.items():
                 arguments[name] = kind(**{one.name: _parsed(one, arguments.pop(one.name)) for one in shared[name]})
             outcome = run(**arguments)
+            typer.echo(json.dumps(outcome.data, default=_plain) if as_json else _printable("\n".join(outcome.lines)))
         except InputError as error:
             _stop(str(error), as_json)
         except OSError as error:
-            _stop(str(InputError(f"{error.strerror or error}.", "Check the path.", file=error.filename)), as_json)
+            _stop(
+                str(InputError(f"{error.strerror or error}.", "Check the path and the disk.", file=error.filename)),
+                as_json,
+            )
         except MemoryError:
             _stop("There is not enough memory. Close other programs, or split the input.", as_json)
         except KeyboardInterrupt:
             _stop("Interrupted; no file was left half written.", as_json, code=130)
-        typer.echo(json.dumps(outcome.data, default=_plain) if as_json else _printable("\n".join(outcome.lines)))
         raise typer.Exit(int(outcome.failed))
 
     parameters = [
@@ -75,11 +91,14 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 def _field_option(one: Field[Any]) -> inspect.Parameter:
     option = typer.Option("--" + one.name.replace("_", "-"), metavar=one.metadata["metavar"], help=one.metadata["help"])
-    return _option(one.name, str | None if one.metadata["parse"] else one.type, one.default, option)
+    return _option(one.name, list[str] | None if one.metadata["parse"] else one.type, one.default, option)
 
 
-def _parsed(one: Field[Any], value: object) -> object:
-    return one.metadata["parse"](value) if one.metadata["parse"] and value is not None else value
+def _parsed(one: Field[Any], value: Any) -> object:
+    """An option with a parser takes a list between commas, and may be given several times."""
+    if not one.metadata["parse"]:
+        return value
+    return one.metadata["parse"](",".join(value)) if value else None
 
 
 def _option(name: str, kind: Any, default: object, option: object) -> inspect.Parameter:
@@ -89,7 +108,8 @@ def _option(name: str, kind: Any, default: object, option: object) -> inspect.Pa
 def _stop(message: str, as_json: bool, code: int = 2) -> NoReturn:
     typer.echo(f"inkcast: {_printable(message)}", err=True)
     if as_json:
-        typer.echo(json.dumps({"error": message}))
+        with suppress(OSError):  # standard output may be what failed
+            typer.echo(json.dumps({"error": message}))
     raise typer.Exit(code)
 
 

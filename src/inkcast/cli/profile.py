@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from inkcast.cli.fit import FindMisreads
-from inkcast.cli.frame import Outcome, progress
+from inkcast.cli.frame import Outcome, Report, progress, spare_measurements
 from inkcast.formats.options import ReadOptions
 from inkcast.formats.output import check_outputs, write_file
 from inkcast.models.registry import NAMES
@@ -14,8 +14,7 @@ from inkcast.separation.options import IccOptions, InkOptions
 if TYPE_CHECKING:
     from inkcast.workflows.profile import Profile
 
-Output = Annotated[Path, typer.Option("--output", "-o", help="The ICC profile to write.")]
-Report = Annotated[Path | None, typer.Option(metavar="OUT.html", help="Also write a report.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The ICC profile to write.", callback=spare_measurements)]
 
 
 def profile(

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from inkcast.cli.frame import Outcome, progress
+from inkcast.cli.frame import Outcome, Report, progress, spare_measurements
 from inkcast.cli.segment import CropText, Linear, Space, parse_crop
 from inkcast.formats.options import ReadOptions
 from inkcast.formats.output import check_outputs, write_file
@@ -19,8 +19,10 @@ def study(
     solids: Annotated[Path, typer.Option(help="Spectra of the bare substrate, the solid inks and their overprints.")],
     reading: ReadOptions,
     measured: Annotated[Path | None, typer.Option(help="Spectra of the patches, to fit n and judge colour.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Save a printer model.")] = None,
-    report: Annotated[Path | None, typer.Option(help="Write an HTML report.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Save a printer model.", callback=spare_measurements)
+    ] = None,
+    report: Report = None,
     csv: Annotated[Path | None, typer.Option(help="Write a row for each patch and method.")] = None,
     patches: Annotated[Path | None, typer.Option(help="A table of image names (SAMPLE_NAME) and ink values.")] = None,
     truth: Annotated[Path | None, typer.Option(help="A folder of true label images. Default: FOLDER/truth.")] = None,

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from inkcast.cli.frame import Outcome, progress
-from inkcast.cli.profile import Output, Report, deliver
+from inkcast.cli.frame import Outcome, Report, progress
+from inkcast.cli.profile import Output, deliver
 from inkcast.formats.options import ReadOptions
 from inkcast.formats.output import check_outputs
 from inkcast.separation.options import IccOptions, InkOptions

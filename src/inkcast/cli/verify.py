@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from inkcast.cli.frame import Outcome, progress
+from inkcast.cli.frame import Outcome, Report, progress
 from inkcast.formats.options import ReadOptions
 from inkcast.formats.output import check_outputs, write_file
 
@@ -13,7 +13,7 @@ def verify(
     measurements: Annotated[list[Path], typer.Argument(help="The measured print.")],
     reading: ReadOptions,
     targets: Annotated[Path | None, typer.Option(help="Judge against these colours, paired by id.")] = None,
-    report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Also write a report.")] = None,
+    report: Report = None,
     mean: Annotated[float, typer.Option(metavar="ΔE00", help="The most that the mean may be.")] = 2.5,
     p95: Annotated[float, typer.Option(metavar="ΔE00", help="The same for the 95th percentile.")] = 5.0,
     paper: Annotated[float, typer.Option(metavar="ΔE00", help="The same for the paper.")] = 3.0,

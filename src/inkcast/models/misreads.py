@@ -26,6 +26,8 @@ _PLAIN_TO_SEE = 3.0  # ΔE00; a lone reading that misses by less is kept, howeve
 _LEAST_ERROR = 0.05  # ΔE00; no forecast is taken to be better
 _SHIFTS = (-2, -1, 1, 2)
 _IMPOSSIBLE = "No printer could have made this chart:"
+_UNRELATED = f"{_IMPOSSIBLE} its colours do not follow its device values."
+_CHECK_THE_CHART = "Check that the readings belong to this chart, and that its pages and strips were read in order."
 
 
 class _Proof(NamedTuple):
@@ -48,7 +50,7 @@ def fit_without_misreads(chart: Measurements) -> tuple[CorrectedModel, Array]:
     """The default model of the sound readings, and a mask of the others."""
     chart.require_chart()
     if len(chart) < 8 * len(chart.device):  # too few to judge any one by the others
-        return fit_default(chart), np.zeros(len(chart), bool)
+        return _unjudged(chart, fit_default(chart), least=4 * len(chart.device))
     _require_in_step(chart)
     return _without_misreads(chart, fit_base, fit_default)
 
@@ -56,8 +58,24 @@ def fit_without_misreads(chart: Measurements) -> tuple[CorrectedModel, Array]:
 def correct_without_misreads(base: PrinterModel, chart: Measurements) -> tuple[CorrectedModel, Array]:
     """`base` corrected by the sound readings, and a mask of the others."""
     if len(chart) < 4 * len(chart.device):
-        return correct(base, chart), np.zeros(len(chart), bool)
+        return _unjudged(chart, correct(base, chart), least=5)
     return _without_misreads(chart, lambda _: base, partial(correct, base))
+
+
+def _unjudged(chart: Measurements, model: CorrectedModel, least: int) -> tuple[CorrectedModel, Array]:
+    """No reading is singled out, but from `least` of them the chart as a whole can be judged."""
+    if len(chart) >= least and _is_unrelated(chart, model):
+        raise InputError(_UNRELATED, _CHECK_THE_CHART, file=chart.name)
+    return model, np.zeros(len(chart), bool)
+
+
+def _spread(chart: Measurements) -> float:
+    return float(np.median(delta_e(chart.lab, np.median(chart.lab, axis=0))))
+
+
+def _is_unrelated(chart: Measurements, model: CorrectedModel) -> bool:
+    """Whether the other readings tell hardly more about a patch than the chart's middle colour does."""
+    return bool(np.median(delta_e(model.left_out, chart.lab)) > max(0.75 * _spread(chart), 10))
 
 
 def _without_misreads(
@@ -105,17 +123,15 @@ def _require_in_step(chart: Measurements) -> None:
 
 def _require_printer(sound: Measurements, model: CorrectedModel, share_misread: float) -> None:
     """Refuse readings that, misreads apart, still do not follow from their device values."""
-    spread = np.median(delta_e(sound.lab, np.median(sound.lab, axis=0)))
-    errors = delta_e(model.left_out, sound.lab)
+    spread, errors = _spread(sound), delta_e(model.left_out, sound.lab)
     enough = len(model.errors.counts) > 4 * 2 ** len(sound.device)  # with fewer recipes, honest errors are large too
-    unpredictable = enough and errors.mean() > max(0.5 * spread, 8)
+    unpredictable = errors.mean() > max(0.5 * spread, 8) if enough else _is_unrelated(sound, model)
     stiff_error = min(delta_e(stiff.lab(sound.values), sound.lab).mean() for stiff in (model.base, model.base.base))
     # Opaque inks are far from the physics too, but they are predictable, and so get more room.
     unphysical = stiff_error > max((0.4 if errors.mean() > 2 else 0.7) * spread, 10)
     partly_mended = share_misread > 0.1 and errors.mean() > max(2 * np.median(errors), 1)
     if unpredictable or unphysical or partly_mended or share_misread > 0.27:
-        cure = "Check that the readings belong to this chart, and that its pages and strips were read in order."
-        raise InputError(f"{_IMPOSSIBLE} its colours do not follow its device values.", cure, file=sound.name)
+        raise InputError(_UNRELATED, _CHECK_THE_CHART, file=sound.name)
     paper, inked = model.lab(np.stack([sound.device.paper, 1 - sound.device.paper]))[:, 0]
     if sound.device in (RGB, CMY, CMYK) and paper < inked - 10:
         cure = "Check that the device values are not inverted. Inks that lighten a dark ground need names, by --inks."

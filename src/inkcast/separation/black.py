@@ -13,7 +13,7 @@ def black_point(inverse: NumericalInverse, colorimetric: Table) -> tuple[float, 
     recipes = colorimetric(asked[:, None] * [1, 0, 0]).clip(0, 1)
     printed = inverse.printed(recipes)
     shadows = printed[:, 0] < (printed[:, 0].min() + 100) / 2
-    darkening = np.minimum.accumulate(~shadows | (np.diff(printed[:, 0], prepend=100) < 0))
+    darkening = np.minimum.accumulate(~shadows | (printed[:, 0] < np.minimum.accumulate(printed[:, 0]) + 0.1))
     # A unit of depth is worth four of colour cast, and ten of the source's shadows.
     best = np.argmin((printed[:, 0] + 0.25 * length(printed[:, 1:]) - 0.1 * asked)[darkening])
     if inverse.device.additive:  # a driver gives its deepest black, often black ink alone, only at its very end

@@ -6,7 +6,7 @@ import numpy as np
 
 from inkcast.arrays import Array, length
 from inkcast.colorimetry import to_relative
-from inkcast.lookup import Curves, Table, lattice
+from inkcast.lookup import Curves, Table, cube_corners, lattice
 from inkcast.models.protocol import PrinterModel
 from inkcast.separation.inking import Inking
 
@@ -20,7 +20,7 @@ def media_white(model: PrinterModel, inking: Inking) -> Array:
     A table holds nothing lighter than its white, so a near neutral as light as any print then takes the paper's place.
     """
     paper, inks = model.lab(model.device.paper), len(model.device)
-    solids = inking.within(lattice([np.arange(2.0)] * inks).reshape(-1, inks))
+    solids = inking.within(cube_corners(inks))
     printable = model.lab(model.device.ink(np.concatenate([solids, inking.recipes(200)])))
     # A yellow may measure as light as its paper, but no one takes it for white.
     whiteness = printable[:, 0] - 0.3 * length(printable[:, 1:] - paper[1:])

@@ -6,7 +6,7 @@ import numpy as np
 
 from inkcast.arrays import Array, length
 from inkcast.colorimetry import hue_linear_to_lab, lab_to_hue_linear, move_black, srgb_to_lab
-from inkcast.lookup import Curves, Table, corners, lattice
+from inkcast.lookup import Curves, Table, corners, cube_corners, lattice
 from inkcast.separation.black import black_point, without_reversal
 from inkcast.separation.gamut import Gamut
 from inkcast.separation.numerical import NumericalInverse
@@ -64,7 +64,7 @@ class GamutMapping:
     def saturation(self) -> Array:
         """sRGB's primaries and secondaries turn towards the printer's, and its surface goes out to the printer's."""
         printable = lab_to_hue_linear(self.inverse.samples)
-        vivid = _hue(lab_to_hue_linear(srgb_to_lab(lattice([np.arange(2.0)] * 3).reshape(-1, 3)[1:-1])))
+        vivid = _hue(lab_to_hue_linear(srgb_to_lab(cube_corners(3)[1:-1])))
         furthest = printable[np.argmax(printable[:, 1:] @ [np.cos(vivid), np.sin(vivid)], axis=0)]
         turns, hue = _turn(vivid, _hue(furthest)).clip(-_MOST_TURN, _MOST_TURN), _hue(self.colours)
         turned = _with_hue(self.colours, hue + np.interp(hue, vivid, turns, period=2 * np.pi).astype(np.float32))

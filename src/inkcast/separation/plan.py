@@ -77,9 +77,11 @@ def _black_plate(solver: Solver, plates: Array, target: Array, keenness: Array) 
     wish[black] = 1
     most = _relax(solver, plates, target, wish, keenness, 10, 6) / inking.limits[:, None, None, None]
     grey = np.clip((most[black] - inking.black_start) / (1 - inking.black_start), 0, 1)
-    grey **= 1 / max(inking.black_amount, 0.01)
+    # A price on black would lighten the deepest shadows, so a dear black lowers the amount wished instead.
+    amount = inking.black_amount * inking.costs.min() / inking.costs[black]
+    grey **= np.float32(1 / max(amount, 0.01))
     # Deep, vivid colours have only their blackest recipe. Leaning to it early spares the plate a cliff there.
-    vivid = np.clip(2 * np.delete(most, black, axis=0).max(axis=0) - 1, 0, 1) * min(2 * inking.black_amount, 1)
+    vivid = np.clip(2 * np.delete(most, black, axis=0).max(axis=0) - 1, 0, 1) * min(2 * amount, 1)
     wish[black] = inking.limits[black] * (grey + vivid * (most[black] - grey))
     return blur(wish)
 
@@ -90,17 +92,19 @@ def _relax(
     wished = keenness * as_recipes(wish)
     for _ in range(sweeps):
         ink, neighbours = as_recipes(plates), as_recipes(blur(plates))
-        closeness = (smoothness + _SMOOTHNESS_OUTSIDE * length(solver.colour(ink) - target))[:, None]
+        miss = length(solver.colour(ink) - target)[:, None]
+        closeness = smoothness + _SMOOTHNESS_OUTSIDE * miss
         stiffness = closeness + keenness
-        anchor = (closeness * neighbours + wished - _price(solver.inking, neighbours)) / stiffness
+        anchor = (closeness * neighbours + wished - _price(solver.inking, neighbours, miss)) / stiffness
         plates = as_plates(solver.step(ink, target, anchor, stiffness), plates.shape[1:])
     return plates
 
 
-def _price(inking: Inking, ink: Array) -> Array | float:
+def _price(inking: Inking, ink: Array, miss: Array) -> Array | float:
     """What a little more of each ink costs. Three coloured inks leave no choice, unless one is dearer."""
     coloured = np.arange(len(inking.costs)) != inking.roles.black
     dearer = np.minimum(inking.costs / inking.costs.min() - 1, 15).astype(np.float32)
+    dearer = coloured * dearer / (1 + miss * miss / 4)  # thrift gives way where the colour is not being reached
     if coloured.sum() <= 3:
         return _THRIFT * dearer if len(coloured) > 3 else 0.0
     opposition = ink @ inking.roles.opposed.astype(np.float32)

@@ -31,12 +31,14 @@ def output_tables(
     )
     source = srgb_to_lab(cube_surface()) if source is None else source
     darkest = float(np.clip(source[:, 0].min(), 0, 50))
-    arriving = PERCEPTUAL_BLACK if version == 4 else darkest
+    arriving = darkest if version == 2 else PERCEPTUAL_BLACK
+    if version == 4 and len(device) == 1:  # Little CMS takes a grey profile's black from its curve, up to L* 50
+        arriving = float(np.clip(forward(1 - device.paper)[0], 0, 50))
     mapping = GamutMapping.of(inverse, numerical, move_black(source, darkest, 0), arriving)
     intents = [mapping.perceptual, mapping.saturation] if len(device) > 1 else [mapping.monochrome] * 2
     perceptual, saturation = in_parallel(lambda plates: _ink_table(inverse, mapping.curves, plates()), intents)
     rendered = forward
-    if version == 4:  # its perceptual colours have a fixed black
+    if version == 4 and len(device) > 1:  # its perceptual colours have a fixed black
         black = float(inverse.printed(perceptual(np.zeros(3)).clip(0, 1))[0])
         rendered = replace(forward, grid=move_black(forward.grid, black, PERCEPTUAL_BLACK))
     from_lab = _in_values(device, perceptual), _in_values(device, colorimetric), _in_values(device, saturation)

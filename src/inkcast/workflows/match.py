@@ -1,12 +1,12 @@
 """From colours to the device values that print them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from inkcast.arrays import Array, in_blocks
-from inkcast.colorimetry import Viewing, delta_e
+from inkcast.colorimetry import delta_e
 from inkcast.colorimetry.metamerism import metamerism_index
 from inkcast.colorimetry.spectral import resampling
 from inkcast.errors import InputError
@@ -63,7 +63,7 @@ def match(
     """`colours` are files, patches, or (rows, 3) of absolute Lab, under the model's own light and observer."""
     printer = load(model)
     viewing, bands = printer.viewing, printer.model.bands()
-    targets = _targets(colours, viewing, options)
+    targets = _targets(colours, printer.reading(options))
     spectral = bool(len(bands) and len(targets.wavelengths))
     inking = inking_for(printer, ink)
 
@@ -91,11 +91,10 @@ def match(
     return Match(printer, targets, values, lab, miss, expected, out_of_gamut, index, inking.notices + targets.notes)
 
 
-def _targets(colours: Readable | Array, viewing: Viewing, options: ReadOptions) -> Patches:
+def _targets(colours: Readable | Array, options: ReadOptions) -> Patches:
     if isinstance(colours, np.ndarray):
         lab = np.atleast_2d(colours).astype(float)
         if lab.shape[1:] != (3,) or not len(lab) or not np.isfinite(lab).all():
             raise InputError("These colours are not Lab.", "Give rows of L*, a* and b*.")
         return Patches.numbered(lab=lab)
-    options = replace(options, illuminant=viewing.illuminant, observer=viewing.observer)
     return read_patches(colours, options, need="colours")

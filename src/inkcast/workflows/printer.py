@@ -12,7 +12,9 @@ from inkcast.colorimetry import ErrorSummary, Viewing, delta_e
 from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats import saved_model
+from inkcast.formats.options import ReadOptions
 from inkcast.formats.output import StrPath, write_file
+from inkcast.formats.reading import Readable, read_measurements
 from inkcast.measurements import Measurements
 from inkcast.models.protocol import PrinterModel
 from inkcast.models.tabulated import TabulatedModel
@@ -45,7 +47,28 @@ class Printer:
     @property
     def viewing(self) -> Viewing:
         """The light and observer of the model's Lab."""
-        return getattr(self.measurements or self.model, "viewing", Viewing())
+        return getattr(self.measurements or self.profile or self.model, "viewing", Viewing())
+
+    def reading(self, options: ReadOptions) -> ReadOptions:
+        """The options with which to read colours that are to meet this model: under its own light and observer."""
+        asked = Viewing(options.illuminant.upper(), options.observer)
+        if asked not in (Viewing(), self.viewing):
+            problem = f"Its colours are for {self.viewing}, not {asked}."
+            cure = "Leave out --illuminant and --observer, or build it again with them."
+            raise InputError(problem, cure, file=", ".join(self.sources))
+        return replace(options, illuminant=self.viewing.illuminant, observer=self.viewing.observer)
+
+    def read(self, source: Readable, options: ReadOptions) -> Measurements:
+        """Measurements of this printer, with their channels and light as the model's."""
+        chart = read_measurements(source, self.reading(options), device=self.device)
+        if chart.viewing != self.viewing:
+            problem = f"These colours are for {chart.viewing}, but the model's are for {self.viewing}."
+            raise InputError(problem, "Read them under the same light and observer.", file=chart.name)
+        if self.measurements and len({chart.condition, self.measurements.condition} - {""}) > 1:
+            return chart.noting(
+                f"The print was read in {chart.condition}, the reference in {self.measurements.condition}."
+            )
+        return chart
 
     @property
     def errors(self) -> Array | None:

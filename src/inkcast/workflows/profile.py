@@ -10,7 +10,7 @@ import numpy as np
 
 from inkcast.arrays import Array
 from inkcast.errors import InputError
-from inkcast.formats.icc import IccProfile, read_profile, write_profile
+from inkcast.formats.icc import IccProfile, is_profile, read_profile, write_profile
 from inkcast.formats.options import DEFAULTS, ReadOptions
 from inkcast.formats.output import StrPath, write_file
 from inkcast.formats.reading import Readable
@@ -52,16 +52,30 @@ def profile(
     options: ReadOptions = DEFAULTS,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Profile:
-    """`source` is a measured chart, in one file or several, or a fitted or saved model."""
+    """`source` is a measured chart, in one file or several, a profile that embeds one, or a fitted or saved model."""
     if isinstance(source, list | tuple) and len(source) == 1:
         source = source[0]
     if isinstance(source, Printer) or (isinstance(source, str | os.PathLike) and is_saved_model(source)):
         printer = load(source)
+        printer.reading(options)  # refuses another light than the model's
         if model not in ("default", printer.name):
             raise InputError(f"The source is already a {printer.name} model.", f"Give measurements to fit {model}.")
-    else:
-        printer = fit(source, model, find_misreads=find_misreads, options=options, progress=progress)
-    return build_profile(printer, inking_for(printer, ink), icc, progress)
+        return build_profile(printer, inking_for(printer, ink), icc, progress)
+
+    # One of our own profiles is rebuilt with the light and the inking that it had, unless others are asked for.
+    own = _own_profile(source)
+    if own and (options.illuminant, options.observer) == (DEFAULTS.illuminant, DEFAULTS.observer):
+        options = load(own).reading(options)
+    printer = fit(source, model, find_misreads=find_misreads, options=options, progress=progress)
+    return build_profile(printer, inking_for(replace(printer, profile=own), ink), icc, progress)
+
+
+def _own_profile(source: Readable) -> IccProfile | None:
+    if not isinstance(source, str | os.PathLike) or not Path(source).is_file():
+        return None
+    with Path(source).open("rb") as file:
+        found = read_profile(source) if is_profile(file.read(128)) else None
+    return found if found and len(found.settings) else None
 
 
 def build_profile(
@@ -83,7 +97,7 @@ def build_profile(
     name = icc.description or next((Path(source).stem for source in printer.sources), "Inkcast profile")
     charts = _chart_texts(printer.measurements, printer.misreads) if embed and printer.measurements else ()
     data = write_profile(
-        tables, version=version, description=name, copyright=icc.copyright, white=printer.viewing.white, charts=charts
+        tables, version=version, description=name, copyright=icc.copyright, viewing=printer.viewing, charts=charts
     )
     written = read_profile(data)
     notices = inking.notices + (printer.measurements.notes if printer.measurements else ())

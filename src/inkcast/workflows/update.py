@@ -7,7 +7,7 @@ from inkcast.arrays import Array
 from inkcast.colorimetry import ErrorSummary, delta_e
 from inkcast.errors import InputError
 from inkcast.formats.options import DEFAULTS, ReadOptions
-from inkcast.formats.reading import Readable, read_measurements
+from inkcast.formats.reading import Readable
 from inkcast.models.misreads import correct_without_misreads
 from inkcast.separation.options import AUTOMATIC, PLAIN, IccOptions, InkOptions
 from inkcast.workflows.limits import inking_for
@@ -31,7 +31,7 @@ def update(
 ) -> Update:
     """`old` is anyone's profile, or a saved model. Its limits and black carry over unless `ink` says otherwise."""
     before = load(old)
-    chart = read_measurements(measurements, options, device=before.device)
+    chart = before.read(measurements, options)
     if not chart.is_paper().any():
         cure = "Add a reading of the bare paper: every colour in a profile is relative to it."
         raise InputError("It has no paper patch.", cure, file=chart.name)

@@ -1,6 +1,6 @@
 """A measured print against what it should have been."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -130,15 +130,8 @@ def verify(
     With `targets`, each patch is judged against the colour that was asked for, found by its id.
     """
     printer, listed = _reference(reference, options)
-    if options.illuminant == DEFAULTS.illuminant and options.observer == DEFAULTS.observer:
-        options = replace(options, illuminant=printer.viewing.illuminant, observer=printer.viewing.observer)
-    measured = read_measurements(measurements, options, device=printer.device)
-    if measured.viewing != printer.viewing:
-        problem = f"These colours are for {measured.viewing}, but the reference's are for {printer.viewing}."
-        raise InputError(problem, "Leave out --illuminant and --observer, or give spectra.", file=measured.name)
+    measured = printer.read(measurements, options)
     expected, notes = printer.model.lab(measured.values), list(measured.notes)
-    if printer.measurements and len({measured.condition, printer.measurements.condition} - {""}) > 1:
-        notes.append(f"The print was read in {measured.condition}, the reference in {printer.measurements.condition}.")
     if listed is not None:
         rows = _rows_of_recipes(measured, listed)
         expected[rows >= 0] = listed.lab[rows[rows >= 0]]
@@ -147,7 +140,7 @@ def verify(
 
     aim, sources = expected, printer.sources + measured.sources
     if targets is not None:
-        wanted = read_patches(targets, _light(options), need="colours")
+        wanted = read_patches(targets, _light(printer.reading(options)), need="colours")
         aim, sources = wanted.lab[_rows_of_ids(measured, wanted, notes)], sources + wanted.sources
         if beyond := np.sum(delta_e(aim, expected) > _UNREACHABLE):
             notes.append(

@@ -15,6 +15,7 @@ MAX_BYTES = 128 * 2**20
 MAX_TAGS = 200
 INK_NAMES = "inkN"  # a private tag: the names in full, since `clrt` holds only 31 ASCII letters of each
 SETTINGS = "inkS"  # another: the numbers that the separation was made with, for `update` to carry over
+VIEWING = "inkV"  # and the illuminant and observer, as in "D65/10", where they are not D50/2
 DAMAGED = "The ICC profile is damaged or cut short."
 COPY_AGAIN = "Copy, download or build it again."
 
@@ -82,7 +83,11 @@ def typed(signature: str, *parts: bytes) -> bytes:
 
 def plain_letters(text: str) -> bytes:
     """The nearest 7-bit ASCII: Müller becomes Muller."""
-    letters = (letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    letters = (
+        letter
+        for letter in unicodedata.normalize("NFKD", text.replace("©", "(c)"))
+        if not unicodedata.combining(letter)
+    )
     return "".join(letters).encode("ascii", "replace")
 
 

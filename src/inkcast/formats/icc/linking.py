@@ -44,7 +44,7 @@ def _lightest_black(profile: IccProfile) -> float:
 
 def _source_black(profile: IccProfile, intent: str) -> float:
     if _has_fixed_black(profile, intent):
-        return PERCEPTUAL_BLACK
+        return _source_black(profile, "relative") if "kTRC" in profile.tags else PERCEPTUAL_BLACK
     if intent == "relative" and profile.device.space not in ("RGB", "CMY", "GRAY") and "B2A0" in profile.tags:
         # Every ink at full is past the limit; the perceptual table knows the darkest that may be printed.
         darkest = _round_trip(profile, np.zeros(1), "perceptual")[0]

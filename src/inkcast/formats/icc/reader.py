@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from inkcast.arrays import Array
-from inkcast.colorimetry import D50, lab_to_xyz, to_absolute, to_relative, xyz_to_lab
+from inkcast.colorimetry import D50, Viewing, lab_to_xyz, to_absolute, to_relative, xyz_to_lab
 from inkcast.device import CMY, CMYK, RGB, Device
 from inkcast.errors import InputError
 from inkcast.formats.icc import container
@@ -30,6 +30,7 @@ class IccProfile:
     device: Device
     description: str
     paper: Array  # absolute Lab
+    viewing: Viewing
     name: str
     data: bytes = field(repr=False)
     tags: dict[str, bytes] = field(repr=False)
@@ -50,6 +51,7 @@ class IccProfile:
         return to_absolute(lab, self.paper) if intent == "absolute" else lab
 
     def from_lab(self, lab: Array, intent: str = "absolute") -> Array:
+        lab = np.asarray(lab, float)
         return self._apply(self._tag("B2A", intent), to_relative(lab, self.paper) if intent == "absolute" else lab)
 
     def out_of_gamut(self, relative_lab: Array) -> Array:
@@ -99,7 +101,9 @@ class IccProfile:
         raise InputError(f"The profile has no {name} table.", "Give a printer's profile.", file=self.name)
 
 
-def read_profile(source: StrPath | bytes) -> IccProfile:
+def read_profile(source: StrPath | bytes | IccProfile) -> IccProfile:
+    if isinstance(source, IccProfile):
+        return source
     name = "" if isinstance(source, bytes) else str(source)
     if not isinstance(source, bytes) and Path(source).stat().st_size > container.MAX_BYTES:
         raise InputError(f"A profile may have at most {container.MAX_BYTES >> 20} MB.", "Check the file.", file=name)
@@ -113,7 +117,9 @@ def read_profile(source: StrPath | bytes) -> IccProfile:
         if white.min() <= 0:
             raise ValueError("no white")
         description = container.read_text(tags.get("desc", b""))
-        return IccProfile(_device(data, tags), description, xyz_to_lab(white), name, data, tags)
+        illuminant, observer = (container.read_text(tags.get(container.VIEWING, b"")) or "D50/2").split("/")
+        viewing = Viewing(illuminant, int(observer))
+        return IccProfile(_device(data, tags), description, xyz_to_lab(white), viewing, name, data, tags)
 
 
 def _device(data: bytes, tags: dict[str, bytes]) -> Device:

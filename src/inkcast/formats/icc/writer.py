@@ -7,6 +7,7 @@ import numpy as np
 
 from inkcast.arrays import Array
 from inkcast.colorimetry import D50, lab_to_xyz
+from inkcast.colorimetry.spectral import STANDARD, Viewing
 from inkcast.device import Device
 from inkcast.formats.icc import container
 from inkcast.formats.icc.container import typed, words
@@ -34,10 +35,10 @@ def write_profile(
     version: int,
     description: str,
     copyright: str,
-    white: Array = D50,
+    viewing: Viewing = STANDARD,
     charts: Iterable[str] = (),
 ) -> bytes:
-    """The bytes of a profile whose Lab was worked out against `white`.
+    """The bytes of a profile whose Lab is for `viewing`.
 
     It embeds the first of `charts`, texts of its measurements, that keeps it within the size that programs accept.
     """
@@ -62,8 +63,9 @@ def write_profile(
         tags["clrt"] = typed("clrt", len(device).to_bytes(4), *entries)
         tags["clro"] = typed("clro", len(device).to_bytes(4), bytes(range(len(device))))
         tags[container.INK_NAMES] = container.localised_text("\n".join(device.channels))
-    if not np.array_equal(white, D50):
-        tags["chad"] = typed("sf32", container.fixed(np.diag(D50 / white)))
+    if viewing != STANDARD:
+        tags["chad"] = typed("sf32", container.fixed(np.diag(D50 / viewing.white)))
+        tags[container.VIEWING] = _text(f"{viewing.illuminant}/{viewing.observer}".encode())
     room = (4_000_000 if len(device) <= 4 else 16_000_000) - sum(map(len, set(tags.values()))) - 1000
     if chart := next((text for text in map(str.encode, charts) if len(text) < room), None):
         tags["targ"] = _text(chart)
