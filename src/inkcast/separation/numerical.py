@@ -79,8 +79,14 @@ class NumericalInverse:
 
     def _polish(self, ink: Array, relative: Array) -> Array:
         ink = self._descend(ink, relative, self.printed, _STEPS)
-        ink = self._descend(ink, relative, lambda x: to_relative(self.model.lab(self.device.ink(x)), self.white), 2)
+        # The model is far slower than its table, whose small error does not matter to a colour well out of gamut.
+        near = np.flatnonzero(length(self.printed(ink) - relative) < 3)
+        if len(near):
+            ink[near] = self._descend(ink[near], relative[near], self._modelled, 2)
         return np.where(ink < 1e-4, 0, ink.astype(float))
+
+    def _modelled(self, ink: Array) -> Array:
+        return to_relative(self.model.lab(self.device.ink(ink)), self.white)
 
     def _descend(self, ink: Array, wanted: Array, printed: Callable[[Array], Array], steps: int) -> Array:
         """Levenberg-Marquardt: a step is kept if it lowers ΔE00, and the next is shorter if it does not."""
