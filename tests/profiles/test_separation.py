@@ -199,3 +199,8 @@ def test_one_coloured_ink_uses_its_whole_ramp(built):
 def test_a_dear_black_still_prints_the_deepest_shadows(built, press):
     thrifty = profile(press, ink=InkOptions(costs={"K": 16}))
     assert printed(thrifty, GREYS[0], "perceptual")[0] < printed(built(), GREYS[0], "perceptual")[0] + 0.7
+
+
+def test_yellow_prints_clean(built):
+    cyan, _, yellow, black = built().icc.from_lab(srgb_to_lab(np.array([1.0, 1, 0])), "perceptual")
+    assert yellow > 0.9 and cyan + black < 0.1

@@ -51,8 +51,11 @@ class GamutMapping:
         return cls(inverse, colorimetric, curves, colours, gamut, colourful, beyond, near_black, recipe)
 
     def perceptual(self) -> Array:
-        """Every hue is kept, and colours well inside the printer's gamut are left alone."""
-        mapped = self._compressed(self.colours, chroma_gain=1)
+        """Colours well inside the printer's gamut are left alone, and every hue is kept but the most vivid yellow's.
+
+        That is greener than any yellow ink, and looks dirty with the cyan that would match it.
+        """
+        mapped = self._compressed(self._turned(np.array([0, 0, 0, 0, 0, 0.8])), chroma_gain=1)
         hue = asked = _hue(mapped)
         plates = self._smooth_plates(mapped)
         for _ in range(3):  # clipping and smoothing turn hues a little, so ask for them turned the other way
@@ -63,12 +66,7 @@ class GamutMapping:
 
     def saturation(self) -> Array:
         """sRGB's primaries and secondaries turn towards the printer's, and its surface goes out to the printer's."""
-        printable = lab_to_hue_linear(self.inverse.samples)
-        vivid = _hue(lab_to_hue_linear(srgb_to_lab(cube_corners(3)[1:-1])))
-        furthest = printable[np.argmax(printable[:, 1:] @ [np.cos(vivid), np.sin(vivid)], axis=0)]
-        turns, hue = _turn(vivid, _hue(furthest)).clip(-_MOST_TURN, _MOST_TURN), _hue(self.colours)
-        turned = _with_hue(self.colours, hue + np.interp(hue, vivid, turns, period=2 * np.pi).astype(np.float32))
-        return self._finished(self._smooth_plates(self._compressed(turned, chroma_gain=1.5)))
+        return self._finished(self._smooth_plates(self._compressed(self._turned(np.ones(6)), chroma_gain=1.5)))
 
     def monochrome(self) -> Array:
         """One ink, of whatever hue, renders lightness alone, over its whole ramp."""
@@ -78,6 +76,16 @@ class GamutMapping:
         wanted = move_black(asked[:, None] * [1, 0, 0], asked[0], ramp.min())[:, 0]
         ink = np.interp(wanted, ramp[order], amounts[order, 0])
         return np.full((1, *_SHAPE), ink[:, None, None], np.float32)
+
+    def _turned(self, shares: Array) -> Array:
+        """The colours, with sRGB's blue, green, cyan, red, magenta and yellow turned this far to the printer's own."""
+        printable = lab_to_hue_linear(self.inverse.samples)
+        vivid = _hue(lab_to_hue_linear(srgb_to_lab(cube_corners(3)[1:-1])))
+        furthest = printable[np.argmax(printable[:, 1:] @ [np.cos(vivid), np.sin(vivid)], axis=0)]
+        turns, hue = shares * _turn(vivid, _hue(furthest)).clip(-_MOST_TURN, _MOST_TURN), _hue(self.colours)
+        vividness = np.minimum(length(self.colours[..., 1:]) / 70, 1)
+        turn = vividness**2 * np.interp(hue, vivid, turns, period=2 * np.pi).astype(np.float32)
+        return _with_hue(self.colours, hue + turn)
 
     def _compressed(self, colours: Array, chroma_gain: float) -> Array:
         """The source's surface moves to the nearest printable colours, and draws what lies within part of the way."""
