@@ -6,7 +6,6 @@ also reads X-Rite CGATS and writes a .ti3.
 
 import re
 import shutil
-import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -65,15 +64,6 @@ def formats(chart, folder):
     table("Reading spectral charts, in seconds", header, rows)
 
 
-def start_up(chart, folder):
-    path = write(chart, 1500, ".txt", folder)
-    ours = run(INKCAST, "inspect", path, repeats=5).seconds
-    theirs = run(sys.executable, "-c", "import colour", repeats=5).seconds
-    table(
-        "inspect on 1,500 patches, in seconds", ["inspect", "import colour", "Ratio"], [[ours, theirs, ours / theirs]]
-    )
-
-
 def against_argyll(folder):
     rows = []
     for count in SIZES:
@@ -115,7 +105,6 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         formats(chart, folder)
-        start_up(chart, folder)
         if shutil.which("txt2ti3"):
             against_argyll(folder)
         lists(chart, folder)
