@@ -1,6 +1,6 @@
 """Damage sample files at random and read them: anything but a result or an InputError is a finding.
 
-python tools/fuzz.py patches tests/reading/files/*.csv --seconds 600 --out /tmp/findings
+python tools/fuzz.py patches tests/reading/files/*.csv --seconds 600 --out findings
 """
 
 import argparse
