@@ -18,6 +18,18 @@ def cube_corners(axes: int) -> Array:
     return lattice([np.arange(2.0)] * axes).reshape(-1, axes)
 
 
+def evenly_spread(count: int, start: Array) -> Array:
+    """(count, axes) in 0–1, from `start`, with no clumps and no gaps.
+
+    This is Roberts's sequence, which steps by the powers of a generalised golden ratio.
+    """
+    ratio = 2.0
+    for _ in range(40):
+        ratio = (1 + ratio) ** (1 / (len(start) + 1))
+    points = start[:, None] + np.arange(count) / ratio ** np.arange(1, len(start) + 1)[:, None]
+    return np.asarray((points - np.floor(points)).T)
+
+
 def corners(shape: tuple[int, ...], positions: Array, simplex: int = 0) -> tuple[Array, Array]:
     """The flat indices and the weights, each (corners, points), of the nodes around (points, axes) positions in 0–1.
 

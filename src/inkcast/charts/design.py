@@ -9,7 +9,7 @@ from inkcast.arrays import Array
 from inkcast.charts.appearance import guess_printer
 from inkcast.device import Device
 from inkcast.errors import InputError
-from inkcast.lookup import cube_corners, lattice
+from inkcast.lookup import cube_corners, evenly_spread, lattice
 from inkcast.models.default import doubt
 from inkcast.models.protocol import PrinterModel
 
@@ -136,18 +136,14 @@ def _greys(device: Device, darkness: Array, limits: Limits, earlier: PrinterMode
 
 def _spread(limits: Limits, count: int, seed: int, overhang: float = 0.06) -> Array:
     """Recipes spread evenly within the limit, with an overhang that lands on its faces: the gamut's surface."""
-    # Roberts's sequence: steps by the powers of a generalised golden ratio leave no clumps and no gaps.
-    inks, limit, ratio = len(limits.each), limits.total, 2.0
-    for _ in range(40):
-        ratio = (1 + ratio) ** (1 / (inks + 1))
-    random = np.random.default_rng(seed)
-    even = (random.random(inks) + np.arange(count)[:, None] / ratio ** np.arange(1, inks + 1)) % 1
+    inks, limit, random = len(limits.each), limits.total, np.random.default_rng(seed)
+    even = evenly_spread(count, random.random(inks))
     ink = np.clip(even + overhang * (even - 0.7), 0, 1) if inks > 1 else even
     # With many inks, few are used at once.
     ink *= limits.each * (random.random(ink.shape) < 4 / inks)
     total = ink.sum(axis=1, keepdims=True)
     depth = np.minimum((1 + overhang) * random.random((count, 1)) ** (1 / min(inks, 4)), 1)
-    return np.where(total > limit, ink * depth * limit / np.maximum(total, limit), ink)
+    return np.asarray(np.where(total > limit, ink * depth * limit / np.maximum(total, limit), ink))
 
 
 def _most_telling(printer: PrinterModel, known: Array, candidates: Array, count: int) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from inkcast.arrays import Array
 from inkcast.device import Device
 from inkcast.errors import InputError
+from inkcast.lookup import evenly_spread
 from inkcast.separation.options import AUTOMATIC, InkOptions
 from inkcast.separation.roles import InkRoles
 
@@ -41,11 +42,8 @@ class Inking:
 
     def recipes(self, count: int) -> Array:
         """Amounts of ink spread evenly over the gamut. Many have an ink at none or full, as its surface does."""
-        inks, ratio = len(self.limits), 2.0
-        for _ in range(30):  # the golden ratio of this many dimensions, for Roberts's low-discrepancy sequence
-            ratio = (1 + ratio) ** (1 / (inks + 1))
-        spread = 0.5 + np.arange(count) * ratio ** -np.arange(1.0, inks + 1)[:, None]
-        spread = (spread - np.floor(spread)).astype(np.float32)
+        inks = len(self.limits)
+        spread = evenly_spread(count, np.full(inks, 0.5)).T.astype(np.float32)
         # Three inks and black reach any colour, and more at once only make mud: most others are left at none.
         amounts = 1.15 - 1.4 * spread * max(1, inks / 3.6)
         return self.within(amounts[self.roles.rank].T * self.limits.astype(np.float32))

@@ -90,7 +90,7 @@ def convert(
     `source` overrides the image's own profile. `proof` and `gamut_warning` name PNG previews to write as well.
     """
     _check_options(output, intent, bits, [proof, gamut_warning])
-    target = _loaded(profile)
+    target = read_profile(profile)
     if plates and target.device.additive:
         raise InputError("An RGB printer has no plates.", "Leave out --plates.", file=target.name)
     files = _plate_names(Path(output), target.device) if plates else [Path(output)]
@@ -173,7 +173,7 @@ def _origin(picture: Picture, source: StrPath | IccProfile | None) -> tuple[IccP
     """The profile that gives the image's numbers their colour, and what the user should know about that choice."""
     notes: tuple[str, ...] = ()
     if source is not None:
-        origin = _loaded(source)
+        origin = read_profile(source)
         if picture.profile not in (None, origin.data):
             notes = ("--source took the place of the image's own profile.",)
     elif picture.profile is not None:
@@ -209,10 +209,6 @@ def _check_options(output: StrPath, intent: str, bits: int | None, previews: lis
 def _plate_names(output: Path, device: Device) -> list[Path]:
     inks = (re.sub(r"\W+", "_", ink)[:40] for ink in device.channels)
     return [output.with_stem(f"{output.stem}-{number}-{ink}") for number, ink in enumerate(inks, 1)]
-
-
-def _loaded(profile: StrPath | IccProfile) -> IccProfile:
-    return profile if isinstance(profile, IccProfile) else read_profile(profile)
 
 
 def _values(pixels: Array) -> Array:

@@ -126,11 +126,9 @@ def load(source: Loadable) -> Printer:
 
 
 def _read_icc(source: StrPath) -> "IccProfile":
-    from inkcast.formats.icc import is_profile, read_profile
+    from inkcast.formats.icc import is_profile_file, read_profile
 
-    with Path(source).open("rb") as file:
-        head = file.read(128)
-    if not is_profile(head):
+    if not is_profile_file(source):
         cure = "If it holds measurements, make a model of them with `inkcast fit`."
         raise InputError("This is neither a saved model nor an ICC profile.", cure, file=source)
     return read_profile(source)

@@ -10,7 +10,7 @@ import numpy as np
 
 from inkcast.arrays import Array
 from inkcast.errors import InputError
-from inkcast.formats.icc import IccProfile, is_profile, read_profile, write_profile
+from inkcast.formats.icc import IccProfile, is_profile_file, read_profile, write_profile
 from inkcast.formats.options import DEFAULTS, ReadOptions
 from inkcast.formats.output import StrPath, write_file
 from inkcast.formats.reading import Readable
@@ -71,11 +71,10 @@ def profile(
 
 
 def _own_profile(source: Readable) -> IccProfile | None:
-    if not isinstance(source, str | os.PathLike) or not Path(source).is_file():
+    if not (isinstance(source, str | os.PathLike) and Path(source).is_file() and is_profile_file(source)):
         return None
-    with Path(source).open("rb") as file:
-        found = read_profile(source) if is_profile(file.read(128)) else None
-    return found if found and len(found.settings) else None
+    found = read_profile(source)
+    return found if len(found.settings) else None
 
 
 def build_profile(

@@ -9,7 +9,7 @@ import numpy as np
 from inkcast.arrays import Array
 from inkcast.colorimetry import ErrorSummary, delta_e
 from inkcast.errors import InputError
-from inkcast.formats.icc import IccProfile, is_profile
+from inkcast.formats.icc import IccProfile, is_profile_file
 from inkcast.formats.options import DEFAULTS, ReadOptions
 from inkcast.formats.reading import Readable, read_measurements, read_patches
 from inkcast.formats.saved_model import is_saved_model
@@ -155,10 +155,10 @@ def _reference(source: "Loadable | Measurements", options: ReadOptions) -> tuple
     """The printer and, if it came as a data set, the colours that the set lists."""
     if isinstance(source, Printer | IccProfile):
         return load(source), None
-    if not isinstance(source, Measurements):
-        with Path(source).open("rb") as file:
-            if is_profile(file.read(128)) or is_saved_model(source) or Path(source).suffix.lower() in (".icc", ".icm"):
-                return load(source), None
+    if not isinstance(source, Measurements) and (
+        is_profile_file(source) or is_saved_model(source) or Path(source).suffix.lower() in (".icc", ".icm")
+    ):
+        return load(source), None
     from inkcast.workflows.fit import fit
 
     listed = read_measurements(source, _light(options))

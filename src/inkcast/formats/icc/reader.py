@@ -101,6 +101,11 @@ class IccProfile:
         raise InputError(f"The profile has no {name} table.", "Give a printer's profile.", file=self.name)
 
 
+def is_profile_file(path: StrPath) -> bool:
+    with Path(path).open("rb") as file:
+        return container.is_profile(file.read(128))
+
+
 def read_profile(source: StrPath | bytes | IccProfile) -> IccProfile:
     if isinstance(source, IccProfile):
         return source
