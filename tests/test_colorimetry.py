@@ -23,6 +23,12 @@ def test_delta_e_gives_sharmas_values(shared):
     assert colorimetry.delta_e(table[:, 2:5], table[:, 17:20]) == pytest.approx(table[:, 15], abs=1e-4)
 
 
+def test_the_axes_of_delta_e_measure_small_steps():
+    steps = np.random.default_rng(1).normal(0, 1e-4, LAB.shape)
+    lengths = np.linalg.norm(np.einsum("ijp,pj->pi", colorimetry.delta_e_axes(LAB), steps), axis=1)
+    assert lengths == pytest.approx(colour.delta_E(LAB, LAB + steps, "CIE 2000"), rel=1e-3)
+
+
 def test_lab_agrees_with_colour_science():
     xyz = colorimetry.lab_to_xyz(LAB)
     assert xyz == pytest.approx(colour.Lab_to_XYZ(LAB, D50_XY), abs=1e-12)

@@ -1,6 +1,6 @@
 """Spectra to colour, colour spaces and colour differences."""
 
-from inkcast.colorimetry.difference import ErrorSummary, delta_e, delta_e76
+from inkcast.colorimetry.difference import ErrorSummary, delta_e, delta_e76, delta_e_axes
 from inkcast.colorimetry.spaces import (
     D50,
     hue_linear_to_lab,
@@ -21,6 +21,7 @@ __all__ = [
     "Viewing",
     "delta_e",
     "delta_e76",
+    "delta_e_axes",
     "hue_linear_to_lab",
     "lab_to_hue_linear",
     "lab_to_srgb",

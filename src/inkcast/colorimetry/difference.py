@@ -19,17 +19,32 @@ def delta_e(first: Array, second: Array) -> Array:
     C2, h2 = np.hypot((1 + G) * a2, b2), np.arctan2(b2, (1 + G) * a2) % (2 * np.pi)
     turn = np.where(np.abs(h2 - h1) > np.pi + 1e-12, h2 - h1 - np.copysign(2 * np.pi, h2 - h1), h2 - h1)
     L, C, h = (L1 + L2) / 2, (C1 + C2) / 2, np.degrees(h1 + turn / 2) % 360
+    S_L, S_C, S_H, R_T = _tolerances(L, C, h)
+    lightness, chroma, hue = (L2 - L1) / S_L, (C2 - C1) / S_C, 2 * np.sqrt(C1 * C2) * np.sin(turn / 2) / S_H
+    squared: Array = lightness**2 + chroma**2 + hue**2 + R_T * chroma * hue
+    return squared**0.5
+
+
+def delta_e_axes(lab: Array) -> Array:
+    """(3, 3, colours): matrices that turn a small step from each colour into one as long as its CIEDE2000."""
+    L, a, b = lab.T
+    stretch, zero = 1.5 - _vividness(np.hypot(a, b)) / 2, np.zeros_like(L)
+    h = np.arctan2(b, stretch * a)
+    S_L, S_C, S_H, R_T = _tolerances(L, np.hypot(stretch * a, b), np.degrees(h) % 360)
+    chroma = np.array([zero, stretch * np.cos(h), np.sin(h)]) / S_C
+    hue = np.array([zero, -stretch * np.sin(h), np.cos(h)]) / S_H
+    return np.array([[1 / S_L, zero, zero], chroma + R_T / 2 * hue, np.sqrt(1 - R_T**2 / 4) * hue])
+
+
+def _tolerances(L: Array, C: Array, h: Array) -> tuple[Array, Array, Array, Array]:
+    """S_L, S_C, S_H and R_T."""
 
     def cos(degrees: Array) -> Array:
         return np.cos(np.radians(degrees))
 
     T = 1 - 0.17 * cos(h - 30) + 0.24 * cos(2 * h) + 0.32 * cos(3 * h + 6) - 0.20 * cos(4 * h - 63)
-    lightness = (L2 - L1) / (1 + 0.015 * (L - 50) ** 2 / np.sqrt(20 + (L - 50) ** 2))
-    chroma = (C2 - C1) / (1 + 0.045 * C)
-    hue = 2 * np.sqrt(C1 * C2) * np.sin(turn / 2) / (1 + 0.015 * C * T)
     R_T = -2 * _vividness(C) * np.sin(np.radians(60 * np.exp(-(((h - 275) / 25) ** 2))))
-    squared: Array = lightness**2 + chroma**2 + hue**2 + R_T * chroma * hue
-    return squared**0.5
+    return 1 + 0.015 * (L - 50) ** 2 / np.sqrt(20 + (L - 50) ** 2), 1 + 0.045 * C, 1 + 0.015 * C * T, R_T
 
 
 def _vividness(chroma: Array) -> Array:
