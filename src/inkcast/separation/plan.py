@@ -23,16 +23,16 @@ _THRIFT = 4  # against an ink of average cost
 _OPPOSITION = 100  # against two opposed inks together
 
 
-def lab_axes(printable: Array) -> Curves:
+def lab_axes(printable: Array, nodes: int = NODES) -> Curves:
     """Curves that spend the nodes on the printable colours, with paper white and the grey axis on nodes."""
     low, high = printable.min(axis=0), printable.max(axis=0)
-    axes = [np.r_[0, np.linspace(np.clip(low[0] - 1, 100 / NODES, 90), 100, NODES - 1)]]
+    axes = [np.r_[0, np.linspace(np.clip(low[0] - 1, 100 / nodes, 90), 100, nodes - 1)]]
     for extents in np.clip([2 - low[1:], high[1:] + 2], 8, 120).T:
         # Nodes thin out with chroma, as the eye's tolerance grows. Three on each side serve all that lies beyond.
         reach = np.log1p(extents / 40)
-        below = int(np.clip(round((NODES - 1) * reach[0] / reach.sum()), 5, NODES - 6))
+        below = int(np.clip(round((nodes - 1) * reach[0] / reach.sum()), 5, nodes - 6))
         sides = []
-        for count, extent, end in zip((below, NODES - 1 - below), reach, (128, 127), strict=True):
+        for count, extent, end in zip((below, nodes - 1 - below), reach, (128, 127), strict=True):
             inside = 40 * np.expm1(np.linspace(0, extent, count - 2))
             sides.append(np.r_[inside, inside[-1] + (end - inside[-1]) * np.array([0.17, 0.5, 1])])
         axes.append(np.r_[-sides[0][:0:-1], sides[1]])

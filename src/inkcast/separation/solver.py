@@ -26,8 +26,7 @@ class Solver:
         """`extras`, (*nodes, any), are further quantities to match, which then follow the colour in each target."""
         colours = lab_to_hue_linear(forward.grid)
         colours = (colours if extras is None else np.concatenate([colours, extras], axis=-1)).astype(np.float32)
-        amounts = [device.ink(axis).astype(np.float32) for axis in forward.curves.nodes(forward.shape)]
-        slopes = [np.gradient(colours, axis, axis=ink) for ink, axis in enumerate(amounts)]
+        slopes = ink_slopes(device, Table(forward.curves, colours))
         return cls(device, inking, Table(forward.curves, np.concatenate([colours, *slopes], axis=-1)))
 
     def colour(self, ink: Array) -> Array:
@@ -59,6 +58,12 @@ class Solver:
         return self.inking.within((ink + move).T)
 
 
+def ink_slopes(device: Device, table: Table) -> list[Array]:
+    """For each ink, a grid of how fast a table of device values changes with it."""
+    amounts = [device.ink(axis).astype(np.float32) for axis in table.curves.nodes(table.shape)]
+    return [np.gradient(table.grid, axis, axis=ink) for ink, axis in enumerate(amounts)]
+
+
 def _discount_chroma(vectors: Array, target: Array) -> None:
     """The eye forgives a vivid colour some chroma sooner than its hue or lightness."""
     chroma = length(target[1:].T) + 1e-6
@@ -87,7 +92,7 @@ def _bounded_minimum(
     reduced = hessian * free * free[:, None]
     np.einsum("iip->ip", reduced)[:] += 1 - free
     wanted = (pull - np.einsum("ijp,jp->ip", hessian, move)) * free
-    answers = _solve(reduced, np.stack([wanted] if room is None else [wanted, free], axis=1))
+    answers = solve_each(reduced, np.stack([wanted] if room is None else [wanted, free], axis=1))
     move += answers[:, 0]
     force = pull
     if room is not None:
@@ -105,7 +110,7 @@ def _bounded_minimum(
     return move
 
 
-def _solve(matrix: Array, sides: Array) -> Array:
+def solve_each(matrix: Array, sides: Array) -> Array:
     """Gaussian elimination in place on positive definite (n, n, points); LAPACK is slow on so many tiny systems."""
     for i in range(len(matrix)):
         factors = matrix[i + 1 :, i, None] / matrix[i, i]

@@ -1,77 +1,94 @@
-"""Fitting plates to the way that engines read them: true between the nodes, and with no sharp bends."""
+"""Fitting a table to the way that engines read it: true between the nodes, and with no sharp bends."""
 
 from collections.abc import Callable
+from operator import methodcaller
+from typing import NamedTuple
 
 import numpy as np
 
-from inkcast.arrays import Array
-from inkcast.lookup import Curves, corners
+from inkcast.arrays import Array, in_parallel, length
+from inkcast.colorimetry import delta_e
+from inkcast.lookup import Table, lattice
+from inkcast.separation.costs import Bends, Misses, Quadratic, Roughness, times
 from inkcast.separation.inking import Inking
-from inkcast.separation.plates import along, as_plates, as_recipes
-
-_ROUNDS, _STEPS, _RATE, _MOMENTUM = 4, 4, 0.9, 0.7
-_GRADIENT_STEP = (1.6, 3.0, 3.0)  # how far L*, a* and b* move in a 64th of a gradient across sRGB
-_OVERSHOOT = 0.05  # more would put a sharp corner where the clipping begins
-_BEND = 0.02  # the most that an ink's slope should change from one such step to the next
-_DRIVER_BEND = 0.012  # an RGB channel moves the colour further than an ink does
+from inkcast.separation.numerical import NumericalInverse
+from inkcast.separation.plan import lab_axes
+from inkcast.separation.plates import as_plates, as_recipes, as_table
+from inkcast.separation.solver import solve_each
 
 
-def tune(plates: Array, curves: Curves, inking: Inking, samples: Array, better: Callable[[Array], Array]) -> Array:
-    """Plates whose trilinear readings at the Lab `samples` are what `better` makes of those readings.
+class _Effort(NamedTuple):
+    colours: int
+    pieces: int  # of gradients
+    rounds: int
+    steps: int  # in each round
+    bend_price: float
+    roughness_price: float
+
+
+_QUICK = _Effort(30_000, 16_000, 3, 5, 200, 8e-5)
+_MANY_INKS = _Effort(40_000, 12_000, 5, 10, 30, 2e-5)  # inks hand over to one another, which needs bends and patience
+_FINE = _Effort(160_000, 75_000, 4, 8, 60, 1.3e-5)
+_FINE_VALUES = 900_000  # in the table, so that the profile keeps room for its measurements
+
+# For inks, and for an RGB driver, whose channels move the colour further.
+_BEND, _DRIVER_BEND = 0.025, 0.012  # the change of slope that is free, between the steps of a 64-step gradient
+_GOOD, _DRIVER_GOOD = 0.23, 0.095  # the mean ΔE00 of a round trip that needs no finer table
+_OVERSHOOT = 0.3
+
+
+def tune(inverse: NumericalInverse, plates: Array, aim: Callable[[Array], Array] = lambda lab: lab) -> Table:
+    """A table, begun from plates on the plan's lattice, whose recipe for each printable colour prints its `aim`.
 
     Nodes just outside the gamut may pass 0 or 1. The profile clips after it interpolates, so an ink can then reach
     its end at the gamut's surface, and not only at the next node.
     """
-    shape = plates.shape[1:]
-    index, weight = corners(shape, curves(samples).astype(np.float32))
-    index = index.astype(np.intp)
-
-    def read(plates: Array) -> Array:
-        return np.asarray(
-            np.einsum("cp,icp->pi", weight, plates.reshape(len(plates), -1).take(index, axis=1), order="F")
-        )
-
-    def spread(amounts: Array) -> Array:
-        """The transpose of `read`: each sample's amounts, shared out among its nodes."""
-        sums = [np.bincount(index.ravel(), (weight * one).ravel(), plates[0].size) for one in amounts.T]
-        return np.array(sums, np.float32).reshape(-1, *shape)
-
-    support = spread(np.ones((len(samples), 1)))[0]
-    rate = _RATE / (support + 0.5)
-    straighten = _bend_limiter(curves, support, _DRIVER_BEND if inking.total is None else _BEND)
-    previous = plates
-    for _ in range(_ROUNDS):
-        wanted = better(inking.within(read(plates))).astype(np.float32, order="F")
-        low, high = wanted - (wanted < 1e-6), wanted + (wanted > 1 - 1e-6)  # past an end is as good as at it
-        for _ in range(_STEPS):
-            ahead, previous = plates + _MOMENTUM * (plates - previous), plates
-            got = read(ahead)
-            plates = straighten(ahead + rate * spread(np.minimum(np.maximum(got, low), high) - got))
-    return limited(plates, inking)
+    table = _fitted(inverse, as_table(inverse.curves, plates), aim, _QUICK if len(plates) <= 4 else _MANY_INKS)
+    checked = inverse.samples[-4000:]
+    miss = delta_e(inverse.printed(table(checked).clip(0, 1)), aim(checked)).mean()
+    if miss < (_DRIVER_GOOD if inverse.device.additive else _GOOD):
+        return table
+    nodes = int(np.cbrt(_FINE_VALUES / max(len(plates), 3)))
+    curves = lab_axes(inverse.samples, nodes)
+    return _fitted(inverse, Table(curves, table(lattice(curves.nodes((nodes,) * 3))), from_lab=True), aim, _FINE)
 
 
-def _bend_limiter(curves: Curves, support: Array, most: float) -> Callable[[Array], Array]:
-    """A function that takes from plates half of any bend beyond `most`, and leaves gentler ones alone."""
-    # Where no printable colour depends on a node, smoothness is free.
-    allowance = most * (0.4 + 0.6 * support / (support + 0.3))
-    axes = []
-    for axis, (nodes, step) in enumerate(zip(curves.nodes(support.shape), _GRADIENT_STEP, strict=True)):
-        gaps = np.diff(nodes)[:, None] / step
-        bends = np.diff(np.diff(np.eye(len(nodes)), axis=0) / gaps, axis=0)
-        spans = np.minimum((gaps[1:] + gaps[:-1]) / 2, 1.4) * np.eye(len(nodes))[1:-1]
-        axes.append((bends, 0.5 * bends.T / (bends**2).sum(axis=1), along(spans, allowance[None], axis)[0]))
+def _fitted(inverse: NumericalInverse, table: Table, aim: Callable[[Array], Array], effort: _Effort) -> Table:
+    plates, asked = as_plates(table.grid, table.shape), _colours(inverse, table, effort.colours)
+    costs: list[Misses | Bends | Roughness] = [
+        Misses.of(inverse, table, asked, aim(asked)),
+        Bends.of(table, effort.pieces, _DRIVER_BEND if inverse.device.additive else _BEND, effort.bend_price),
+        Roughness.of(plates, effort.roughness_price),
+    ]
+    for _ in range(effort.rounds):
+        flat = plates.reshape(len(plates), -1)
+        change = _minimum(in_parallel(methodcaller("about", flat), costs), effort.steps)
+        plates = limited((flat + change).clip(-_OVERSHOOT, 1 + _OVERSHOOT).reshape(plates.shape), inverse.inking)
+    return as_table(table.curves, plates)
 
-    def straighten(plates: Array) -> Array:
-        printed = plates.clip(0, 1)
-        overshoot = (plates - printed).clip(-_OVERSHOOT, _OVERSHOOT)
-        for axis, (bends, undo, allowed) in enumerate(axes):
-            bend = along(bends, printed, axis)
-            size = np.sqrt(np.einsum("i...,i...->...", bend, bend))
-            bend *= 1 - allowed / np.maximum(size, allowed)
-            printed -= along(undo, bend, axis)
-        return np.asarray(printed.clip(0, 1) + overshoot)
 
-    return straighten
+def _colours(inverse: NumericalInverse, table: Table, count: int) -> Array:
+    """Printable colours. A cast shows soonest in greys, so they get many of their own."""
+    greys = np.linspace([0, 0, 0], [100, 0, 0], count // 30, dtype=np.float32)
+    printable = length(inverse.printed(table(greys).clip(0, 1)) - greys) < 1
+    return np.concatenate([inverse.printed(inverse.inking.recipes(count)), greys[printable]])
+
+
+def _minimum(parts: list[Quadratic], steps: int) -> Array:
+    """The change that lowers the parts' sum, by conjugate gradients preconditioned with each node's own block."""
+    residual: Array = -np.sum([part.gradient for part in parts], axis=0)
+    blocks = sum((part.blocks for part in parts[1:]), parts[0].blocks)
+    inverses = solve_each(blocks, np.eye(len(blocks), dtype=np.float32)[..., None] * np.ones_like(residual[0]))
+    change, direction, size = np.zeros_like(residual), np.zeros_like(residual), 1.0
+    for _ in range(steps):
+        downhill = times(inverses, residual)
+        before, size = size, float(np.vdot(residual, downhill)) + 1e-20
+        direction = downhill + size / before * direction
+        resistance = sum(in_parallel(methodcaller("hessian", direction), parts))
+        stride = size / (float(np.vdot(direction, resistance)) + 1e-20)
+        change += stride * direction
+        residual -= stride * resistance
+    return change
 
 
 def limited(plates: Array, inking: Inking) -> Array:
