@@ -16,6 +16,13 @@ def read_from(chart, source):
     return replace(chart, lab=chart.lab[source], spectra=chart.spectra[source]), source != np.arange(len(chart))
 
 
+def swapped(first, second, count):
+    """The source of each of the grid's readings, when two pages of `count` change places."""
+    source = np.arange(343)
+    source[first : first + count], source[second : second + count] = np.add.outer([second, first], np.arange(count))
+    return source
+
+
 @pytest.fixture(scope="module")
 def grid(press):
     """In grid order, where a strip out of step is only a smooth bend."""
@@ -41,6 +48,30 @@ def test_a_strip_out_of_step_or_backwards_in_grid_order(grid, taken_from):
     source[100:120] = taken_from
     spoilt, wrong = read_from(grid, source)
     assert np.array_equal(fit_without_misreads(spoilt)[1], wrong)
+
+
+@pytest.mark.parametrize("source", [swapped(49, 98, 42), swapped(0, 49, 42), swapped(245, 294, 42)])
+def test_pages_read_out_of_turn_are_named_whole(grid, source):
+    spoilt, wrong = read_from(grid, source)
+    assert np.array_equal(fit_without_misreads(spoilt)[1], wrong)
+
+
+@pytest.mark.parametrize("source", [swapped(0, 147, 147), swapped(0, 98, 98), swapped(98, 196, 98)])
+def test_swapped_pages_that_hold_whole_planes_of_a_grid_are_refused(grid, source):
+    with pytest.raises(InputError, match="No printer could have made"):
+        fit_without_misreads(read_from(grid, source)[0])
+
+
+def test_an_ink_whose_colour_turns_back_once_is_believed(press):
+    printer = press(3)
+    values = printer.recipes(300)
+    burnt = values - 1.8 * np.maximum(values - 0.75, 0) * [1, 0, 0]
+    chart = replace(printer.measure(burnt), values=values)
+    model, misread = fit_without_misreads(chart)
+    assert not misread.any()
+    solid, heaviest = model.lab(np.array([[1.0, 0, 0], [0.75, 0, 0]]))
+    assert solid[0] > heaviest[0]
+    assert np.linalg.norm(solid - heaviest) > 5
 
 
 def test_places_on_the_chart_reveal_a_strip_of_like_colours_that_the_file_scatters(press):

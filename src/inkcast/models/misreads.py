@@ -1,4 +1,4 @@
-"""Readings that belong to another patch: swapped patches, and strips read out of step.
+"""Readings that belong to another patch: swapped patches, and strips or pages read out of step or out of turn.
 
 A flexible model bends to a bad strip and hides it. So suspicion starts with the stiff physical model, and a suspect is
 judged only by a prediction in which no suspect has a part.
@@ -13,21 +13,21 @@ import numpy as np
 
 from inkcast.arrays import Array, in_parallel
 from inkcast.colorimetry import delta_e
-from inkcast.device import CMY, CMYK, RGB
-from inkcast.errors import InputError
 from inkcast.measurements import Measurements
 from inkcast.models.default import CorrectedModel, correct, expected_error, fit_base, fit_default, learn_errors
-from inkcast.models.gaussian import left_out, tiles
+from inkcast.models.gaussian import as_columns, as_rows, left_out, squared_distances, tiles
 from inkcast.models.kernel import Features, Kernel
-from inkcast.models.neugebauer import fit_neugebauer
+from inkcast.models.plausibility import (
+    PLAIN_TO_SEE,
+    SHIFTS,
+    require_in_step,
+    require_printer,
+    require_related,
+    require_steady_ramps,
+)
 from inkcast.models.protocol import PrinterModel
 
-_PLAIN_TO_SEE = 3.0  # ΔE00; a lone reading that misses by less is kept, however exact the others are
 _LEAST_ERROR = 0.05  # ΔE00; no forecast is taken to be better
-_SHIFTS = (-2, -1, 1, 2)
-_IMPOSSIBLE = "No printer could have made this chart:"
-_UNRELATED = f"{_IMPOSSIBLE} its colours do not follow its device values."
-_CHECK_THE_CHART = "Check that the readings belong to this chart, and that its pages and strips were read in order."
 
 
 class _Proof(NamedTuple):
@@ -51,8 +51,10 @@ def fit_without_misreads(chart: Measurements) -> tuple[CorrectedModel, Array]:
     chart.require_chart()
     if len(chart) < 8 * len(chart.device):  # too few to judge any one by the others
         return _unjudged(chart, fit_default(chart), least=4 * len(chart.device))
-    _require_in_step(chart)
-    return _without_misreads(chart, fit_base, fit_default)
+    require_in_step(chart)
+    model, misread = _without_misreads(chart, fit_base, fit_default)
+    require_steady_ramps(chart[~misread], model)
+    return model, misread
 
 
 def correct_without_misreads(base: PrinterModel, chart: Measurements) -> tuple[CorrectedModel, Array]:
@@ -64,18 +66,9 @@ def correct_without_misreads(base: PrinterModel, chart: Measurements) -> tuple[C
 
 def _unjudged(chart: Measurements, model: CorrectedModel, least: int) -> tuple[CorrectedModel, Array]:
     """No reading is singled out, but from `least` of them the chart as a whole can be judged."""
-    if len(chart) >= least and _is_unrelated(chart, model):
-        raise InputError(_UNRELATED, _CHECK_THE_CHART, file=chart.name)
+    if len(chart) >= least:
+        require_related(chart, model)
     return model, np.zeros(len(chart), bool)
-
-
-def _spread(chart: Measurements) -> float:
-    return float(np.median(delta_e(chart.lab, np.median(chart.lab, axis=0))))
-
-
-def _is_unrelated(chart: Measurements, model: CorrectedModel) -> bool:
-    """Whether the other readings tell hardly more about a patch than the chart's middle colour does."""
-    return bool(np.median(delta_e(model.left_out, chart.lab)) > max(0.75 * _spread(chart), 10))
 
 
 def _without_misreads(
@@ -93,7 +86,7 @@ def _without_misreads(
     kernel = learn_errors(base, chart[~suspects]).kernel
     misread = _settle(chart, _by_neighbours(chart, base, kernel), suspects, _CONVICTION)
     model = fit(chart[~misread], kernel)
-    _require_printer(chart[~misread], model, misread.mean())
+    require_printer(chart[~misread], model, misread.mean())
     if (acquitted := _appeal(chart, model, misread)).any():
         misread = misread & ~acquitted
         model = fit(chart[~misread], model.errors.kernel)
@@ -105,37 +98,8 @@ def _appeal(chart: Measurements, model: CorrectedModel, misread: Array) -> Array
     lone = misread.copy()
     for order in _reading_orders(chart):
         lone[order] &= ~np.roll(misread[order], 1) & ~np.roll(misread[order], -1)
-    lone[lone] = delta_e(model.lab(chart.values[lone]), chart.lab[lone]) < _PLAIN_TO_SEE / 2
+    lone[lone] = delta_e(model.lab(chart.values[lone]), chart.lab[lone]) < PLAIN_TO_SEE / 2
     return lone
-
-
-def _require_in_step(chart: Measurements) -> None:
-    """A chart in grid order that is all out of step looks smooth, but suits the physics far better once moved back."""
-
-    def misfit(shift: int) -> float:
-        moved = Measurements.of(chart.device, chart.values, lab=np.roll(chart.lab, shift, axis=0))[:3000]
-        return float(delta_e(fit_neugebauer(moved, n=2).lab(moved.values), moved.lab).mean())
-
-    if (as_read := misfit(0)) > _PLAIN_TO_SEE and 1.5 * min(map(misfit, _SHIFTS)) < as_read:
-        problem = f"{_IMPOSSIBLE} most of its readings are out of step with its device values."
-        raise InputError(problem, "Look for a missing or doubled reading, or measure it again.", file=chart.name)
-
-
-def _require_printer(sound: Measurements, model: CorrectedModel, share_misread: float) -> None:
-    """Refuse readings that, misreads apart, still do not follow from their device values."""
-    spread, errors = _spread(sound), delta_e(model.left_out, sound.lab)
-    enough = len(model.errors.counts) > 4 * 2 ** len(sound.device)  # with fewer recipes, honest errors are large too
-    unpredictable = errors.mean() > max(0.5 * spread, 8) if enough else _is_unrelated(sound, model)
-    stiff_error = min(delta_e(stiff.lab(sound.values), sound.lab).mean() for stiff in (model.base, model.base.base))
-    # Opaque inks are far from the physics too, but they are predictable, and so get more room.
-    unphysical = stiff_error > max((0.4 if errors.mean() > 2 else 0.7) * spread, 10)
-    partly_mended = share_misread > 0.1 and errors.mean() > max(2 * np.median(errors), 1)
-    if unpredictable or unphysical or partly_mended or share_misread > 0.27:
-        raise InputError(_UNRELATED, _CHECK_THE_CHART, file=sound.name)
-    paper, inked = model.lab(np.stack([sound.device.paper, 1 - sound.device.paper]))[:, 0]
-    if sound.device in (RGB, CMY, CMYK) and paper < inked - 10:
-        cure = "Check that the device values are not inverted. Inks that lighten a dark ground need names, by --inks."
-        raise InputError(f"{_IMPOSSIBLE} its bare paper is darker than its inks.", cure, file=sound.name)
 
 
 def _settle(chart: Measurements, forecaster: _Forecaster, suspects: Array, proof: _Proof) -> Array:
@@ -173,23 +137,33 @@ def _by_neighbours(chart: Measurements, base: PrinterModel, kernel: Kernel) -> _
 
 
 def _judge(chart: Measurements, forecast: _Forecast, orders: list[Array], proof: _Proof) -> Array:
-    """The readings that miss their own forecast by far, or that lie in a run which suits its neighbours' better."""
+    """The readings that miss their own forecast by far, or that lie in a run which suits other patches' better."""
     lab, paper = chart.lab, chart.is_paper()
     errors = delta_e(forecast.lab, lab)
-    misread: Array = errors > np.maximum(proof.lone * forecast.typical, _PLAIN_TO_SEE)
+    misread: Array = errors > np.maximum(proof.lone * forecast.typical, PLAIN_TO_SEE)
     if misread[paper].all():
         # The first touch of ink can change a ground more than its neighbours tell, as on a dark glaze. So a paper is
         # believed if it is further out in lightness than forecast: another patch's colour would lie further in.
         outwards = forecast.lab[paper, 0] - np.median(lab[:, 0])
         misread[paper] = (lab - forecast.lab)[paper, 0] * outwards < 0
     in_step = _surprise(errors, forecast.typical)
+    worst = np.argsort(-errors / forecast.typical)[: max(misread.sum(), len(lab) // 20)][:200]
+    lookalikes = squared_distances(as_rows(lab[worst]), as_columns(forecast.lab)).argpartition(3, axis=1)[:, :3]
     for order in orders:
-        for shift in _SHIFTS:
+        place = np.argsort(order)
+        for shift in {*SHIFTS, *_common_leaps(place[worst, None] - place[lookalikes])}:
             other = np.roll(order, shift)
             out_of_step = _surprise(delta_e(forecast.lab[other], lab[order]), forecast.typical[other])
             for run in _runs(in_step[order] - out_of_step, proof.strip):
-                misread[order[run]] |= errors[order[run]].mean() > _PLAIN_TO_SEE / 2
+                misread[order[run]] |= errors[order[run]].mean() > PLAIN_TO_SEE / 2
     return misread
+
+
+def _common_leaps(leaps: Array) -> list[int]:
+    """How far a page or strip that was read in another's turn lies from its place, either way."""
+    sizes, votes = np.unique(np.abs(leaps[leaps != 0]), return_counts=True)
+    common = sizes[votes >= max(votes.max(initial=0) / 2, 5)][:3]
+    return [*common.tolist(), *(-common).tolist()]
 
 
 def _surprise(error: Array, typical: Array) -> Array:
