@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import struct
 import subprocess
+from dataclasses import replace
 
 import iccdev
 import numpy as np
@@ -16,6 +17,7 @@ from inkcast.formats.icc import read_profile
 from inkcast.formats.icc.linking import Link
 from inkcast.formats.options import ReadOptions
 from inkcast.formats.reading import read_measurements
+from inkcast.measurements import Measurements
 from inkcast.separation.options import IccOptions
 from inkcast.workflows.profile import profile
 from support import FOGRA39
@@ -112,6 +114,18 @@ def test_the_measurements_come_back(built, on_disk):
     original, embedded = read_measurements(FOGRA39), read_measurements(on_disk(built()))
     assert embedded.values == pytest.approx(original.values)
     assert embedded.lab == pytest.approx(original.lab, abs=1e-3)
+
+
+def test_spectra_that_do_not_fit_are_left_out_with_a_notice(simulated, on_disk):
+    printer, values = simulated("RGB"), np.random.default_rng(0).random((15_000, 3))
+    chart = Measurements.of(
+        printer.device, values, spectra=printer.model.spectra(values), wavelengths=printer.model.bands()
+    )
+    few, many = (profile(replace(printer, measurements=part)) for part in (chart[:500], chart))
+    assert not few.notices
+    assert "spectra are too many" in many.notices[-1]
+    assert len(many.icc.data) <= 4_000_000
+    assert read_measurements(on_disk(many)).lab == pytest.approx(chart.lab, abs=1e-3)
 
 
 def test_another_light_is_declared(shared):

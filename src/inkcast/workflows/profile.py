@@ -104,6 +104,8 @@ def build_profile(
         notices += ("The inks lighten this substrate, so white is their lightest colour, and is printed with ink.",)
     if charts and "targ" not in written.tags:
         notices += ("The measurements are too many to embed in the profile.",)
+    elif charts and printer.model.bands().size and b"SPEC" not in written.tags["targ"]:
+        notices += ("The spectra are too many to embed in the profile, so it holds the measurements as Lab.",)
     sources = printer.sources + ((str(icc.source_gamut),) if icc.source_gamut else ())
     return Profile(printer, written, inking, notices, sources)
 
