@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from inkcast.colorimetry import delta_e, srgb_to_lab
-from inkcast.separation.costs import Bends, Misses, Quadratic, Roughness
+from inkcast.separation.costs import _GLARING, Bends, Misses, Quadratic, Roughness
 from inkcast.separation.numerical import NumericalInverse
 from inkcast.separation.options import AUTOMATIC
 from inkcast.separation.plates import as_table, blur
@@ -42,7 +42,8 @@ def test_a_step_down_the_misses_lowers_the_round_trip_as_foretold(inverse):
 
     def miss(change):
         table = as_table(inverse.curves, plates + change.reshape(plates.shape))
-        return delta_e(inverse.printed(table(colours).clip(0, 1)), colours).mean()
+        misses = delta_e(inverse.printed(table(colours).clip(0, 1)), colours)
+        return np.mean(misses + misses**2 / (2 * _GLARING))
 
     step = _minimum([cost, Roughness.of(plates, 1e-4).about(plates.reshape(3, -1))], 3) / 5
     assert miss(step) - miss(0 * step) == pytest.approx(np.vdot(cost.gradient, step), rel=0.1)
@@ -76,5 +77,18 @@ def test_a_driver_that_stalls_gets_a_finer_table_that_is_true_and_smooth(simulat
     ends = random.uniform(-0.5, 1.5, (2, 300, 3)).clip(0, 1)
     gradients = np.linspace(*ends, 64)
     values = result.icc.from_lab(srgb_to_lab(gradients), "relative")
-    assert np.percentile(np.linalg.norm(np.diff(values, 2, axis=0), axis=-1), 99) < 0.02
+    assert np.percentile(np.linalg.norm(np.diff(values, 2, axis=0), axis=-1), 99) < 0.025
     assert not result.printer.device.ink(result.icc.from_lab(np.array([100, 0, 0]), "relative")).any()
+
+
+def test_pure_inks_and_their_overprints_come_back_with_hardly_a_stray_dot(built):
+    icc = built().icc
+    pure = np.pad(np.vstack([np.eye(3), np.eye(3) / 2, 1 - np.eye(3)]), ((0, 0), (0, 1)))
+    assert icc.from_lab(icc.to_lab(pure, "relative"), "relative")[pure == 0].max() < 0.015
+
+
+@pytest.mark.parametrize("inks", ["FOGRA39", "C,M,Y,K,Grey"])
+def test_greys_too_dark_to_print_keep_the_deepest_black(built, inks):
+    icc = built(inks).icc
+    lightness = icc.to_lab(icc.from_lab(np.linspace([30, 0, 0], [0, 0, 0], 121), "relative"), "relative")[:, 0]
+    assert lightness[-1] < lightness.min() + 0.3

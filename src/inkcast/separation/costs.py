@@ -18,7 +18,7 @@ from inkcast.separation.numerical import NumericalInverse
 from inkcast.separation.plates import along
 from inkcast.separation.solver import ink_slopes
 
-_UNSEEN = 0.03  # ΔE00; smaller misses count by their square, larger ones by their size
+_UNSEEN, _GLARING = 0.03, 0.25  # ΔE00; between these a miss counts by its size, and outside them by its square
 _DAMPING = 20  # so that ink is not moved far for a small gain in colour
 _FULL = 1000  # holds the total of a recipe that is at the limit
 
@@ -61,12 +61,14 @@ class Misses:
         if inking.total is not None:
             stiffness += np.float32(_FULL) * (ink.sum(axis=1) > inking.total - 0.03)
         free = ~((read < 0) & (pull >= 0) | (read > 1) & (pull <= 0))  # past an end is as good as at it
-        weight = free / (np.sqrt(length(miss.T) ** 2 + _UNSEEN**2) * len(ink))
+        # Reweighting turns the mean of the misses' sizes into a sum of squares.
+        weight = free * (1 / np.sqrt(length(miss.T) ** 2 + _UNSEEN**2) + 1 / _GLARING) / len(ink)
         stiffness *= weight[:, None] * free
         spreading = self.reading.T
         return Quadratic(
             _each(spreading, weight * pull),
             lambda change: _each(spreading, times(stiffness, _each(self.reading, change))),
+            # The squares of a colour's eight weights add up to half, or a little less.
             _each(spreading, stiffness.reshape(inks * inks, -1)).reshape(inks, inks, -1) / 2,
         )
 
@@ -77,7 +79,7 @@ class Bends:
 
     reading: csr_array  # of every piece's first point, then of every second, and so on
     allowance: float
-    price: float  # of a unit of excess
+    price: float  # of an excess as large as the allowance
 
     @classmethod
     def of(cls, table: Table, pieces: int, allowance: float, price: float) -> Self:
@@ -98,8 +100,9 @@ class Bends:
         bends = ink[:, 2 * pieces :] - 2 * ink[:, pieces:-pieces] + ink[:, : -2 * pieces]
         size = length(bends.T)
         sharp = np.flatnonzero(size > self.allowance - _ONSET)
-        price, excess = self.price / len(size), size[sharp] - self.allowance
+        price, excess = self.price / self.allowance / len(size), size[sharp] - self.allowance
         pulls = price * (excess / _ONSET).clip(0, 1) * bends[:, sharp] / size[sharp]
+        # Bends just short of the allowance resist too, or a step would push them past it.
         stiffness = price / 2 * (1 + excess / _ONSET).clip(0, 1) / np.maximum(excess, _ONSET)
         points = sharp + pieces * np.arange(3)[:, None]
         differences = np.array([[1], [-2], [1]], np.float32) * (ink == read)[:, points]

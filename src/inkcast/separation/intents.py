@@ -27,7 +27,7 @@ class GamutMapping:
     curves: Curves
     colours: Array  # each node's hue-linear colour, with its black at the printer's
     source: Gamut  # in the same terms
-    colourful: Array  # 0 on the grey axis, which no smoothing may move, and 1 from a chroma of 25
+    colourful: Array  # 0 on the grey axis, which no smoothing may move, and 1 from a chroma of 18
     beyond: Array  # as `colourful`, but 0 at every node that a source colour or a printable one depends on
     near_black: Array  # 1 at black, fading to 0
     black_recipe: Array
@@ -42,7 +42,7 @@ class GamutMapping:
         black, recipe = black_point(inverse, colorimetric)
         colours, surface = (_with_black(lab_to_hue_linear(inverse.real.drawn_in(one)), black) for one in (lab, source))
 
-        colourful = np.minimum(length(lab[..., 1:]) / 25, 1)
+        colourful = np.minimum(length(lab[..., 1:]) / 18, 1)
         beyond = colourful * (inverse.real.reach(lab) > 1)
         real_source = move_black(source[inverse.real.reach(source) < 1.3], 0, source_black)
         beyond.flat[corners(_SHAPE, curves(real_source))[0]] = 0
@@ -108,7 +108,7 @@ class GamutMapping:
         return plates
 
     def _finished(self, plates: Array) -> Array:
-        for _ in range(28):  # colours wider than the source get a smooth continuation of its surface
+        for _ in range(48):  # colours wider than the source get a smooth continuation of its surface
             plates += self.beyond * (blur(plates, hold_edges=False) - plates)
         shortfall = self.black_recipe - plates[:, 0, _GREY, _GREY].clip(0, 1)
         plates = limited(plates + self.near_black * shortfall[:, None, None, None], self.inverse.inking)

@@ -8,7 +8,7 @@ from inkcast.arrays import Array, in_parallel, length
 from inkcast.colorimetry import move_black, srgb_to_lab, to_absolute
 from inkcast.device import Device
 from inkcast.formats.icc import PERCEPTUAL_BLACK, OutputTables
-from inkcast.lookup import Table
+from inkcast.lookup import Table, lattice
 from inkcast.separation.gamut import cube_surface
 from inkcast.separation.intents import GamutMapping
 from inkcast.separation.numerical import NumericalInverse
@@ -56,9 +56,10 @@ def _learnt_table(inverse: NumericalInverse, learnt: Inverse) -> Table:
 
 def _with_bare_paper(inverse: NumericalInverse, table: Table) -> Table:
     """With paper white a little below no ink, so that no engine's rounding can put a dot on it."""
+    grid = table.grid.copy()
     if inverse.paper_is_white:
-        table.grid[tuple(np.round(table.curves(_WHITE) * (np.array(table.shape) - 1)).astype(int))] = -0.001
-    return table
+        grid[tuple(np.round(table.curves(_WHITE) * (np.array(table.shape) - 1)).astype(int))] = -0.001
+    return replace(table, grid=grid)
 
 
 def _in_values(device: Device, table: Table) -> Table:
@@ -67,7 +68,7 @@ def _in_values(device: Device, table: Table) -> Table:
 
 def _gamut_table(inverse: NumericalInverse, table: Table) -> Table:
     """Distance from the gamut in hundreds of ΔE, less what interpolation lends to printable colours."""
-    lab = as_table(inverse.curves, inverse.plates).inputs()
+    lab = lattice(inverse.curves.nodes(inverse.plates.shape[1:]))
     distance = Table(inverse.curves, length(inverse.printed(table(lab).clip(0, 1)) - lab)[..., None], from_lab=True)
     margin = min(float(np.percentile(distance(inverse.samples), 99.9)) + 0.5, 6)
     return replace(distance, grid=(distance.grid - margin) / 100)

@@ -26,25 +26,26 @@ class _Effort(NamedTuple):
     roughness_price: float
 
 
-_QUICK = _Effort(30_000, 16_000, 3, 5, 200, 8e-5)
-_MANY_INKS = _Effort(40_000, 12_000, 5, 10, 30, 2e-5)  # inks hand over to one another, which needs bends and patience
-_FINE = _Effort(160_000, 75_000, 4, 8, 60, 1.3e-5)
+_QUICK = _Effort(colours=30_000, pieces=16_000, rounds=3, steps=5, bend_price=3.2, roughness_price=8e-5)
+_FINE = _Effort(colours=150_000, pieces=60_000, rounds=4, steps=8, bend_price=1.2, roughness_price=1.3e-5)
+# Past four inks they hand over to one another, which needs bends and patience.
+_MANY_INKS = _Effort(colours=36_000, pieces=12_000, rounds=5, steps=10, bend_price=0.9, roughness_price=2e-5)
 _FINE_VALUES = 900_000  # in the table, so that the profile keeps room for its measurements
 
 # For inks, and for an RGB driver, whose channels move the colour further.
 _BEND, _DRIVER_BEND = 0.025, 0.012  # the change of slope that is free, between the steps of a 64-step gradient
 _GOOD, _DRIVER_GOOD = 0.23, 0.095  # the mean ΔE00 of a round trip that needs no finer table
-_OVERSHOOT = 0.3
+_OVERSHOOT = 0.3  # how far a node may pass 0 or 1; nothing else holds one whose readings are all clipped
 
 
 def tune(inverse: NumericalInverse, plates: Array, aim: Callable[[Array], Array] = lambda lab: lab) -> Table:
     """A table, begun from plates on the plan's lattice, whose recipe for each printable colour prints its `aim`.
 
     Nodes just outside the gamut may pass 0 or 1. The profile clips after it interpolates, so an ink can then reach
-    its end at the gamut's surface, and not only at the next node.
+    its end at the gamut's surface, and not only at the next node. If the table still misses, a finer one is fitted.
     """
     table = _fitted(inverse, as_table(inverse.curves, plates), aim, _QUICK if len(plates) <= 4 else _MANY_INKS)
-    checked = inverse.samples[-4000:]
+    checked = inverse.samples[-4000:]  # the fit took the first of the same sequence, and has not seen these
     miss = delta_e(inverse.printed(table(checked).clip(0, 1)), aim(checked)).mean()
     if miss < (_DRIVER_GOOD if inverse.device.additive else _GOOD):
         return table
@@ -54,9 +55,9 @@ def tune(inverse: NumericalInverse, plates: Array, aim: Callable[[Array], Array]
 
 
 def _fitted(inverse: NumericalInverse, table: Table, aim: Callable[[Array], Array], effort: _Effort) -> Table:
-    plates, asked = as_plates(table.grid, table.shape), _colours(inverse, table, effort.colours)
+    plates, (asked, printable) = as_plates(table.grid, table.shape), _colours(inverse, table, effort.colours)
     costs: list[Misses | Bends | Roughness] = [
-        Misses.of(inverse, table, asked, aim(asked)),
+        Misses.of(inverse, table, asked, aim(printable)),
         Bends.of(table, effort.pieces, _DRIVER_BEND if inverse.device.additive else _BEND, effort.bend_price),
         Roughness.of(plates, effort.roughness_price),
     ]
@@ -67,11 +68,23 @@ def _fitted(inverse: NumericalInverse, table: Table, aim: Callable[[Array], Arra
     return as_table(table.curves, plates)
 
 
-def _colours(inverse: NumericalInverse, table: Table, count: int) -> Array:
-    """Printable colours. A cast shows soonest in greys, so they get many of their own."""
+def _colours(inverse: NumericalInverse, table: Table, count: int) -> tuple[Array, Array]:
+    """Colours to ask for, and what each should print.
+
+    A stray dot shows soonest in pure inks, and a cast in greys, so both get many samples. Greys too dark to print
+    lean past the darkest that does, or smoothing would lighten the black.
+    """
+    solids = np.eye(len(inverse.device), dtype=np.float32)
+    levels = np.linspace(0, 1.15, count // 12 // solids.size, dtype=np.float32)[:, None, None, None]
+    ramps = np.where(solids, levels, solids[:, None]).reshape(-1, len(solids))  # each ink, on paper and on each other
+    printable = inverse.printed(np.concatenate([inverse.inking.recipes(count), inverse.inking.within(ramps)]))
     greys = np.linspace([0, 0, 0], [100, 0, 0], count // 30, dtype=np.float32)
-    printable = length(inverse.printed(table(greys).clip(0, 1)) - greys) < 1
-    return np.concatenate([inverse.printed(inverse.inking.recipes(count)), greys[printable]])
+    printed = inverse.printed(table(greys).clip(0, 1))
+    black = printed[printed[:, 0].argmin()]
+    too_dark = greys[:, 0] < black[0]
+    near = greys[~too_dark & (length(printed - greys) < 6)]
+    deeper = np.tile(black - np.array([0.5, 0, 0], np.float32), (too_dark.sum(), 1))
+    return np.concatenate([printable, near, greys[too_dark]]), np.concatenate([printable, near, deeper])
 
 
 def _minimum(parts: list[Quadratic], steps: int) -> Array:
