@@ -30,6 +30,7 @@ PRINTERS = [
     ("CMY", 2),
     ("K", 2),
     ("M,Green", 2),
+    ("C,M", 2),
     ("Orange,Violet,Y,Grey,Green", 2),
     (SEVEN, 4),
 ]

@@ -69,22 +69,25 @@ def _fitted(inverse: NumericalInverse, table: Table, aim: Callable[[Array], Arra
 
 
 def _colours(inverse: NumericalInverse, table: Table, count: int) -> tuple[Array, Array]:
-    """Colours to ask for, and what each should print.
-
-    A stray dot shows soonest in pure inks, and a cast in greys, so both get many samples. Greys too dark to print
-    lean past the darkest that does, or smoothing would lighten the black.
-    """
+    """Colours to ask for, and what each should print. A stray dot shows soonest in pure inks, so they get many."""
     solids = np.eye(len(inverse.device), dtype=np.float32)
     levels = np.linspace(0, 1.15, count // 12 // solids.size, dtype=np.float32)[:, None, None, None]
     ramps = np.where(solids, levels, solids[:, None]).reshape(-1, len(solids))  # each ink, on paper and on each other
     printable = inverse.printed(np.concatenate([inverse.inking.recipes(count), inverse.inking.within(ramps)]))
-    greys = np.linspace([0, 0, 0], [100, 0, 0], count // 30, dtype=np.float32)
+    greys, wanted = _greys(inverse, table, count // 28)
+    return np.concatenate([printable, greys]), np.concatenate([printable, wanted])
+
+
+def _greys(inverse: NumericalInverse, table: Table, count: int) -> tuple[Array, Array]:
+    """A cast shows soonest in these. Those too dark to print lean past the darkest, or smoothing would lighten it."""
+    greys = np.linspace([-6, 0, 0], [100, 0, 0], count, dtype=np.float32).clip(0)
     printed = inverse.printed(table(greys).clip(0, 1))
-    black = printed[printed[:, 0].argmin()]
-    too_dark = greys[:, 0] < black[0]
-    near = greys[~too_dark & (length(printed - greys) < 6)]
-    deeper = np.tile(black - np.array([0.5, 0, 0], np.float32), (too_dark.sum(), 1))
-    return np.concatenate([printable, near, greys[too_dark]]), np.concatenate([printable, near, deeper])
+    miss, black = length(printed - greys), printed[printed[:, 0].argmin()]
+    if np.mean(miss < 1) < 0.3:  # inks that make few greys would only put a step where they gave up
+        return greys[miss < 1], greys[miss < 1]
+    too_dark = greys[:, :1] < black[0]
+    kept = too_dark[:, 0] | (miss < 6)
+    return greys[kept], np.where(too_dark, black - np.array([0.5, 0, 0], np.float32), greys)[kept]
 
 
 def _minimum(parts: list[Quadratic], steps: int) -> Array:
