@@ -6,7 +6,7 @@ Each command is a function of the same name. Names load on first use, so that im
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 
 _HOMES = {
     **{name: f"workflows.{name}" for name in ("chart", "compare", "convert", "fit", "inspect", "match", "predict")},
