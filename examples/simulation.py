@@ -11,7 +11,8 @@ from inkcast.formats.output import write_file
 from inkcast.formats.reading import read_patches
 from inkcast.formats.writing import measurements_text
 from inkcast.measurements import Measurements
-from inkcast.models.neugebauer import Neugebauer, primary_inks
+from inkcast.models.neugebauer import Neugebauer
+from inkcast.primaries import primary_inks
 
 NM = np.arange(400.0, 701, 10)
 

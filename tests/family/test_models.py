@@ -7,8 +7,9 @@ from inkcast.colorimetry import delta_e
 from inkcast.device import CMY
 from inkcast.measurements import Measurements
 from inkcast.models.cross_validation import cross_validate, folds_of
-from inkcast.models.neugebauer import Neugebauer, fit_neugebauer, primary_inks
+from inkcast.models.neugebauer import Neugebauer, fit_neugebauer
 from inkcast.models.registry import FORWARD_MODELS, fitter
+from inkcast.primaries import primary_inks
 
 NAMED = [name for name in FORWARD_MODELS if name != "default"]
 BANDS = np.arange(400.0, 701, 20)

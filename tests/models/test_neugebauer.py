@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from inkcast.colorimetry import delta_e
 from inkcast.device import CMY, RGB, Device
 from inkcast.measurements import Measurements
-from inkcast.models.neugebauer import Neugebauer, demichel, fit_neugebauer, primary_inks
+from inkcast.models.neugebauer import Neugebauer, fit_neugebauer
+from inkcast.primaries import demichel, primary_inks
 
 BANDS = np.arange(400.0, 701, 20)
 

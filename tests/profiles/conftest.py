@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from inkcast.device import Device
-from inkcast.models.neugebauer import Neugebauer, primary_inks
+from inkcast.models.neugebauer import Neugebauer
+from inkcast.primaries import primary_inks
 from inkcast.separation.options import IccOptions, InkOptions
 from inkcast.workflows.fit import fit
 from inkcast.workflows.printer import Printer

@@ -7,8 +7,8 @@ from inkcast.charts.layout import Layout
 from inkcast.colorimetry import lab_to_xyz
 from inkcast.device import Device
 from inkcast.formats import writing
-from inkcast.lookup import cube_corners
 from inkcast.models.protocol import PrinterModel
+from inkcast.primaries import primary_inks
 
 _LETTERS = {"C": "cyan", "M": "magenta", "Y": "yellow", "K": "black", "O": "orange", "R": "red", "G": "green"}
 _LETTERS |= {"B": "blue"}
@@ -19,7 +19,7 @@ def ti1_text(printer: PrinterModel, ids: Array, values: Array, limit: float | No
     """`printtarg` wants two more tables, from which it takes the colours of its spacers and marks."""
     device, keywords = printer.device, _keywords(printer, limit)
     text = writing.cgats_text({"SAMPLE_ID": ids} | _columns(printer, values), keywords, "CTI1")
-    three = cube_corners(3)[:, ::-1]
+    three = primary_inks(3)
     corners = three[:, : len(device)] @ solids[:3]
     corners *= (limit or 3) / np.maximum(corners.sum(axis=1, keepdims=True), limit or 3)
     for name, ink in (("DENSITY_EXTREME_VALUES", corners), ("DEVICE_COMBINATION_VALUES", [*corners, corners[-1] / 2])):

@@ -5,6 +5,7 @@ import numpy as np
 from inkcast.arrays import Array, length
 from inkcast.errors import InputError
 from inkcast.microscopy.scene import Scene
+from inkcast.primaries import demichel
 
 _SEEN = 0.002  # the smallest share that counts as present
 _NARROWEST = 3.0  # working pixels across a dot or a gap
@@ -72,7 +73,7 @@ def cautions(scene: Scene) -> list[str]:
         notes.append(
             "Hardly any bare substrate was found. If its tint was taken for a solid ink, add a photograph of it."
         )
-    if np.abs(scene.shares - inks.at_random(inked)).sum() / 2 > 0.15:
+    if np.abs(scene.shares - demichel(inked)).sum() / 2 > 0.15:
         notes.append("The inks do not overlap at random, so the outlines are surer than which inks lie inside them.")
     if scene.misfit > _POOR_FIT:
         notes.append("Flat dots of these inks explain the image only in part: look for mottle, blur or another ink.")

@@ -10,6 +10,7 @@ from inkcast.arrays import Array
 from inkcast.colorimetry.spaces import srgb_decode
 from inkcast.device import Device
 from inkcast.errors import InputError
+from inkcast.primaries import primary_inks, primary_names
 
 MAX_INKS = 4
 
@@ -65,16 +66,11 @@ class Inks:
     @property
     def bits(self) -> Array:
         """(primaries, inks): 1 where the primary holds the ink."""
-        return np.arange(2 ** len(self))[:, None] >> np.arange(len(self)) & 1
+        return primary_inks(len(self))
 
     @property
     def primaries(self) -> tuple[str, ...]:
-        """paper, C, M, C+M and so on."""
-        return tuple("+".join(np.compress(held, self.names)) or "paper" for held in self.bits)
-
-    def at_random(self, inked: Array) -> Array:
-        """(..., primaries): their shares where inks that cover these (..., inks) shares fall independently."""
-        return np.asarray(np.where(self.bits, inked[..., None, :], 1 - inked[..., None, :]).prod(axis=-1))
+        return primary_names(self.names)
 
     def looking_like(self, solids: dict[str, Array], paper: Array) -> "Inks":
         """With the linear RGB of some solids, by name, in place of what their names suggest."""

@@ -13,6 +13,7 @@ from inkcast.arrays import Array, length
 from inkcast.microscopy.filters import blur, window_mean
 from inkcast.microscopy.inks import Inks
 from inkcast.microscopy.micrograph import Tiles
+from inkcast.primaries import demichel
 
 _EVIDENCE = 40  # the image counts as this many independent pixels against the expectations
 _STRAY = 0.07  # how far an overlap may lie from the product of its inks
@@ -146,7 +147,7 @@ def _fit(
         # Screens are laid independently, so shares lean towards the products of the inks' own.
         shares = belonging.sum(axis=-1)
         inked = np.clip(shares @ bits, 0.01, 0.99)
-        shares = 0.3 * shares + 0.7 * inks.at_random(inked)
+        shares = 0.3 * shares + 0.7 * demichel(inked)
         # One Gauss-Newton step on the densities; then each primary moves part of the way to its own pixels.
         error = variance[..., None] * np.diag(stretch) / (_EVIDENCE * mass)
         trust = 1 / (error + stray**2)

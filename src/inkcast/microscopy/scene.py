@@ -18,6 +18,7 @@ from inkcast.microscopy.light import VEIL, Light
 from inkcast.microscopy.micrograph import Tiles
 from inkcast.microscopy.optics import Optics
 from inkcast.microscopy.palette import Palette, find_palette
+from inkcast.primaries import demichel
 
 _ROUNDS, _CLEANED_ROUNDS = 6, 2
 _TRAINING_PIXELS = 20_000
@@ -129,7 +130,7 @@ def _shared_out(scene: Scene) -> Scene:
     """An ink hidden under black is taken to cover as much there as where it can be seen."""
     shares = scene.shares.copy()
     for _ in range(50):
-        expected = scene.inks.at_random(shares @ scene.inks.bits) + 1e-9
+        expected = demichel(shares @ scene.inks.bits) + 1e-9
         for group in scene.look_alikes:
             shares[group] = expected[group] * shares[group].sum() / expected[group].sum()
     features = scene.sample.pick(scene.features(scene.sample), 3 * _TRAINING_PIXELS)
@@ -148,7 +149,4 @@ def _sharpened(height: Array, steepness: float) -> Array:
 
 def _overlaid(planes: Array) -> Array:
     """The primaries' planes from the inks'."""
-    areas = np.ones_like(planes[:1])
-    for plane in np.minimum(planes, 1):
-        areas = np.concatenate([areas * (1 - plane), areas * plane])
-    return areas
+    return np.moveaxis(demichel(np.moveaxis(np.minimum(planes, 1), 0, -1)), -1, 0)

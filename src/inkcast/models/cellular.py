@@ -12,7 +12,8 @@ from scipy.sparse.linalg import LinearOperator, cg
 from inkcast.arrays import Array
 from inkcast.lookup import corners, interpolate, lattice
 from inkcast.measurements import Measurements
-from inkcast.models.neugebauer import Neugebauer, demichel, fit_neugebauer, primary_inks, reflectances
+from inkcast.models.neugebauer import Neugebauer, fit_neugebauer, reflectances
+from inkcast.primaries import demichel, primary_inks
 
 _STIFFNESS = 0.03  # a step between neighbouring nodes, against the misfit of one patch
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from inkcast.measurements import Measurements
-from inkcast.models.neugebauer import Neugebauer, fit_neugebauer, primary_inks
+from inkcast.models.neugebauer import Neugebauer, fit_neugebauer
+from inkcast.primaries import primary_inks
 
 
 def fit_spectral_neugebauer(chart: Measurements) -> Neugebauer:

@@ -11,10 +11,11 @@ from inkcast.measurements import Measurements
 from inkcast.models.cross_validation import cross_validate
 from inkcast.models.evidence import Learnt, learn
 from inkcast.models.kernel import Features, Kernel
-from inkcast.models.neugebauer import Neugebauer, fit_neugebauer, primary_inks
+from inkcast.models.neugebauer import Neugebauer, fit_neugebauer
 from inkcast.models.process import MOST_CENTRES, Process, condition
 from inkcast.models.protocol import PrinterModel, by_colour
 from inkcast.models.retuning import LAB_TO_LIGHTNESSES, LIGHTNESSES_TO_LAB, Retuned, retune
+from inkcast.primaries import primary_inks
 
 _MOST_NOISE = 1.5  # mean ΔE00 between a good model and its own printer, however rough
 _ANOTHER_PAPER = 1.0  # ΔE00; bare paper reads far more steadily than this

@@ -10,6 +10,7 @@ from inkcast.arrays import Array
 from inkcast.colorimetry import Viewing, lab_to_xyz, xyz_to_lab
 from inkcast.measurements import Measurements
 from inkcast.models.protocol import PrinterModel, by_colour
+from inkcast.primaries import demichel, primary_inks, primary_names
 
 # Three broad bands stand in for spectra that were not measured: X, Y and Z overlap too much to mix as light does.
 # These are the ROMM primaries (ISO 22028-2), which keep surface colours positive. White is (1, 1, 1) on both sides.
@@ -18,21 +19,6 @@ _DARKEST = 1e-4  # reflectance; instruments report zero and below in deep shadow
 _SURFACE = 0.8  # how much of the darkest reading is reflected before it meets any ink
 _LEVELS = np.linspace(0, 1, 256)
 _LEAST_PULL = 0.003  # of a primary towards its guess, counted in readings
-
-
-def demichel(coverages: Array) -> Array:
-    """(..., 2**inks): the area of each primary when dots overlap at random. Bit i of its index is ink i."""
-    inks = np.moveaxis(coverages, -1, 0)
-    areas = np.ones((2 ** len(inks), *inks.shape[1:]), np.result_type(coverages, np.float32))
-    for i, covered in enumerate(inks):
-        np.multiply(areas[: 2**i], covered, out=areas[2**i : 2 ** (i + 1)])
-        areas[: 2**i] *= 1 - covered
-    return np.moveaxis(areas, 0, -1)
-
-
-def primary_inks(inks: int) -> Array:
-    """(2**inks, inks): 1 where a primary holds an ink."""
-    return np.arange(2**inks)[:, None] >> np.arange(inks) & 1
 
 
 def reflectances(chart: Measurements) -> Array:
@@ -93,9 +79,8 @@ class Neugebauer(ReflectanceModel):
         return self.mix(demichel(self.coverages(values)))
 
     def parameters(self) -> dict[str, object]:
-        inks = np.array(self.device.channels)
-        names = ["+".join(inks[holds > 0]) or "paper" for holds in primary_inks(len(inks))]
-        gain = self.coverages(np.full(len(inks), 0.5)) - 0.5
+        names = primary_names(self.device.channels)
+        gain = self.coverages(np.full(len(self.device), 0.5)) - 0.5
         lab = reflectance_to_lab(self.primaries, self.wavelengths, self.viewing)
         found: dict[str, object] = {
             "n": self.n,

@@ -10,7 +10,8 @@ import numpy as np
 
 from inkcast.arrays import Array
 from inkcast.measurements import Measurements
-from inkcast.models.neugebauer import Neugebauer, demichel, fit_neugebauer, primary_inks, reflectance_to_lab
+from inkcast.models.neugebauer import Neugebauer, fit_neugebauer, reflectance_to_lab
+from inkcast.primaries import demichel, primary_inks, primary_names
 
 _ROUNDS = 3
 _RIDGE = 1000  # a gain of 3% weighs as much as ΔE 1 in one patch
@@ -28,13 +29,12 @@ class SpreadingModel(Neugebauer):
         return covered
 
     def parameters(self) -> dict[str, object]:
-        channels, holds = np.array(self.device.channels), primary_inks(len(self.device))
+        channels, holds = self.device.channels, primary_inks(len(self.device))
         gains = {}
-        for i, name in enumerate(channels.tolist()):
+        for i, name in enumerate(channels):
             beneath = holds[holds[:, i] == 0].astype(float)
             gain = self.coverages(self.device.ink(beneath + 0.5 * np.eye(len(channels))[i]))[:, i] - 0.5
-            names = ["+".join(channels[row > 0]) or "paper" for row in beneath]
-            gains[name] = dict(zip(names, gain.tolist(), strict=True))
+            gains[name] = dict(zip(primary_names(channels[:i] + channels[i + 1 :]), gain.tolist(), strict=True))
         on_paper = {name: gain["paper"] for name, gain in gains.items()}
         return super().parameters() | {"dot_gain": on_paper, "ink_spreading": gains}
 

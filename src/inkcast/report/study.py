@@ -5,7 +5,7 @@ from markupsafe import Markup
 
 from inkcast.colorimetry import spectra_to_lab
 from inkcast.microscopy.drawing import primary_colours
-from inkcast.models.neugebauer import demichel
+from inkcast.primaries import demichel
 from inkcast.report.frame import Tile, card, gallery, page, picture, section, swatch, table, tiles, verdict
 from inkcast.report.plots import Series, plot
 from inkcast.workflows.study_result import N_SOURCES, Study

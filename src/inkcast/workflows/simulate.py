@@ -15,7 +15,7 @@ from inkcast.formats.images import png_bytes
 from inkcast.formats.output import StrPath, write_file
 from inkcast.measurements import Measurements
 from inkcast.microscopy.simulation import INKS, WAVELENGTHS, Press
-from inkcast.models.neugebauer import primary_inks
+from inkcast.primaries import primary_inks, primary_names
 
 PATCHES = ("C20M20", "C20M50", "C50Y20", "C75Y50", "M20Y50", "M70Y30", "C40Y75", "C30M40Y30")
 _PRESS = Press(pitch=20)
@@ -50,5 +50,6 @@ def simulate_study(
 
     write("patches.txt", patches, np.array([[one.get(ink, 0) for ink in device.channels] for one in levels]), spectra)
     solids = [np.compress(held, device.channels).tolist() for held in primary_inks(len(device))]
-    names = ["+".join(inks) or "paper" for inks in solids]
-    write("solids.txt", names, primary_inks(len(device)), [press.solid(inks) for inks in solids])
+    write(
+        "solids.txt", primary_names(device.channels), primary_inks(len(device)), [press.solid(inks) for inks in solids]
+    )

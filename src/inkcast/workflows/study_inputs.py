@@ -14,6 +14,7 @@ from inkcast.formats.output import StrPath
 from inkcast.measurements import Measurements, Patches
 from inkcast.microscopy.inks import suggests_colour
 from inkcast.models.neugebauer import Neugebauer, fit_neugebauer
+from inkcast.primaries import primary_inks
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 
@@ -31,17 +32,11 @@ class Patch:
     @property
     def primaries(self) -> Array:
         """The study's index of each of the patch's own primaries."""
-        return np.array(
-            [sum(1 << ink for i, ink in enumerate(self.inks) if own >> i & 1) for own in range(self._count)]
-        )
+        return np.asarray(primary_inks(len(self.inks)) @ (1 << np.array(self.inks, int)))
 
     @property
     def is_solid(self) -> bool:
         return bool(np.isin(self.values, (0, 1)).all())
-
-    @property
-    def _count(self) -> int:
-        return 1 << len(self.inks)
 
 
 def images_in(folder: StrPath) -> list[Path]:

@@ -10,8 +10,9 @@ from inkcast.colorimetry import Viewing, delta_e, delta_e76, spectra_to_lab
 from inkcast.colorimetry.metamerism import metamerism_index
 from inkcast.formats import writing
 from inkcast.formats.output import StrPath, write_file
-from inkcast.models.neugebauer import Neugebauer, demichel, primary_inks
+from inkcast.models.neugebauer import Neugebauer
 from inkcast.models.photographed import apparent_coverage, gain_curves
+from inkcast.primaries import demichel, primary_inks, primary_names
 from inkcast.workflows.printer import Printer
 from inkcast.workflows.study_inputs import Patch
 
@@ -136,11 +137,9 @@ class Study:
             present[one.patch.primaries] += counts.sum(axis=1)
             accuracy.append(counts.trace() / counts.sum())
             misplaced.append(np.abs(counts.sum(axis=0) - counts.sum(axis=1)).sum() / counts.sum() / 2)
-        sensitivity = {self.primary_name(j): float(right[j] / present[j]) for j in np.flatnonzero(present).tolist()}
+        names = primary_names(self.model.device.channels)
+        sensitivity = {names[j]: float(right[j] / present[j]) for j in np.flatnonzero(present).tolist()}
         return Agreement(sensitivity, float(np.mean(accuracy)), float(np.mean(misplaced)))
-
-    def primary_name(self, index: int) -> str:
-        return "+".join(ink for i, ink in enumerate(self.model.device.channels) if index >> i & 1) or "paper"
 
     @cached_property
     def curves(self) -> Array:
@@ -165,11 +164,11 @@ class Study:
     def save_csv(self, path: StrPath) -> None:
         """One row for each patch and method. Areas are in per cent."""
         held = sorted({index for one in self.observations for index in one.patch.primaries.tolist()})
-        parts = []
+        names, parts = primary_names(self.model.device.channels), []
         for method, prediction in self.predictions.items():
             columns = {"SAMPLE_NAME": np.array(self.names), "METHOD": np.full(len(self.names), method)}
             columns |= writing.device_columns(self.model.device, self.nominal)
-            columns |= {f"AREA_{self.primary_name(j)}": 100 * prediction.areas[:, j] for j in held}
+            columns |= {f"AREA_{names[j]}": 100 * prediction.areas[:, j] for j in held}
             columns |= {"N": prediction.n_used} | writing.lab_columns(self.lab(prediction.spectra))
             if self.colour_table:
                 for prefix, spectra in ("", prediction.spectra), ("PLAIN_", prediction.plain):
