@@ -14,6 +14,7 @@ from inkcast.lookup import corners, interpolate, lattice
 from inkcast.measurements import Measurements
 from inkcast.models.neugebauer import Neugebauer, fit_neugebauer, reflectances
 from inkcast.primaries import demichel, primary_inks
+from inkcast.sparse import weighted_sums
 
 _STIFFNESS = 0.03  # a step between neighbouring nodes, against the misfit of one patch
 
@@ -36,10 +37,7 @@ def fit_cellular(chart: Measurements) -> CellularModel:
     levels = int(np.clip(round((chart.recipes().max() + 1) ** (1 / inks)), 3, 17))
     nodes = lattice([np.linspace(0, 1, levels)] * inks).reshape(-1, inks)
     start = demichel(nodes) @ plain.primaries ** (1 / plain.n)
-    node, area = corners((levels,) * inks, plain.coverages(chart.values))
-    areas = sparse.csr_array(
-        (area.ravel(), (np.indices(node.shape)[1].ravel(), node.ravel())), (len(chart), len(nodes))
-    )
+    areas = weighted_sums(*corners((levels,) * inks, plain.coverages(chart.values)), len(nodes))
     measured = reflectances(chart) ** (1 / plain.n)
 
     steps = np.diff(np.eye(levels), axis=0)

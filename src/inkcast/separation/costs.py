@@ -13,10 +13,11 @@ from scipy.sparse import csc_array, csr_array
 
 from inkcast.arrays import Array, length
 from inkcast.colorimetry import delta_e_axes, srgb_to_lab
-from inkcast.lookup import Table, corners, evenly_spread, interpolate
+from inkcast.lookup import Table, corners, evenly_spread
 from inkcast.separation.numerical import NumericalInverse
 from inkcast.separation.plates import along
-from inkcast.separation.solver import ink_slopes
+from inkcast.separation.solver import ink_slopes, look_up, times
+from inkcast.sparse import weighted_sums
 
 _UNSEEN, _GLARING = 0.03, 0.25  # ΔE00; between these a miss counts by its size, and outside them by its square
 _DAMPING = 20  # so that ink is not moved far for a small gain in colour
@@ -53,8 +54,7 @@ class Misses:
         read = _each(self.reading, plates)
         ink = inking.within(read.T)
         miss = times(self.axes, np.ascontiguousarray((self.inverse.printed(ink) - self.wanted).T))
-        positions = self.slopes.curves(self.inverse.device.ink(ink))
-        slopes = np.ascontiguousarray(interpolate(self.slopes.grid, positions, simplex=inks).T).reshape(inks, 3, -1)
+        slopes = np.ascontiguousarray(look_up(self.inverse.device, self.slopes, ink).T).reshape(inks, 3, -1)
         slopes = np.einsum("dcp,icp->idp", self.axes, slopes)
         pull = times(slopes, miss)
         stiffness = np.einsum("idp,jdp->ijp", slopes, slopes) + _DAMPING * _identity(inks)
@@ -68,7 +68,7 @@ class Misses:
         return Quadratic(
             _each(spreading, weight * pull),
             lambda change: _each(spreading, times(stiffness, _each(self.reading, change))),
-            # The squares of a colour's eight weights add up to half, or a little less.
+            # The true diagonal has each weight squared, which would take a second matrix. Half is near enough.
             _each(spreading, stiffness.reshape(inks * inks, -1)).reshape(inks, inks, -1) / 2,
         )
 
@@ -106,7 +106,7 @@ class Bends:
         stiffness = price / 2 * (1 + excess / _ONSET).clip(0, 1) / np.maximum(excess, _ONSET)
         points = sharp + pieces * np.arange(3)[:, None]
         differences = np.array([[1], [-2], [1]], np.float32) * (ink == read)[:, points]
-        bending = [_sparse(points, difference, read.shape[1]) @ self.reading for difference in differences]
+        bending = [weighted_sums(points, difference, read.shape[1]) @ self.reading for difference in differences]
         return Quadratic(
             np.array([one.T @ pull for one, pull in zip(bending, pulls, strict=True)]),
             lambda change: np.array([one.T @ (stiffness * (one @ x)) for one, x in zip(bending, change, strict=True)]),
@@ -136,24 +136,13 @@ class Roughness:
         return Quadratic(hessian(plates - self.first.reshape(plates.shape)), hessian, blocks)
 
 
-def times(matrices: Array, vectors: Array) -> Array:
-    """(rows, columns, points) by (columns, points)."""
-    return np.asarray(np.einsum("ijp,jp->ip", matrices, vectors))
-
-
 def _identity(inks: int) -> Array:
     return np.eye(inks, dtype=np.float32)[..., None]
 
 
 def _reading(table: Table, lab: Array) -> csr_array:
     """(colours, nodes): trilinear interpolation as a matrix."""
-    return _sparse(*corners(table.shape, table.curves(lab).astype(np.float32)), prod(table.shape))
-
-
-def _sparse(columns: Array, values: Array, width: int) -> csr_array:
-    """From the (entries, rows) of a matrix whose rows all have as many."""
-    starts = np.arange(0, columns.size + 1, len(columns), dtype=np.int32)
-    return csr_array((values.T.ravel(), columns.T.astype(np.int32).ravel(), starts), (columns.shape[1], width))
+    return weighted_sums(*corners(table.shape, table.curves(lab).astype(np.float32)), prod(table.shape))
 
 
 def _each(matrix: csr_array | csc_array, vectors: Array) -> Array:

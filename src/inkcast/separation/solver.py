@@ -30,7 +30,7 @@ class Solver:
         return cls(device, inking, Table(forward.curves, np.concatenate([colours, *slopes], axis=-1)))
 
     def colour(self, ink: Array) -> Array:
-        return self._look_up(ink)[..., :3]
+        return look_up(self.device, self.table, ink)[..., :3]
 
     def step(self, ink: Array, target: Array, anchor: Array, stiffness: Array, colour: Array | None = None) -> Array:
         """The (points, inks) within the limits that minimise |colour − target|² + Σ stiffness (ink − anchor)².
@@ -40,22 +40,24 @@ class Solver:
         known = [] if colour is None else [colour]
         return in_blocks(self._step, ink, target, anchor, np.broadcast_to(stiffness, ink.shape), *known, rows=12000)
 
-    def _look_up(self, ink: Array) -> Array:
-        return interpolate(self.table.grid, self.table.curves(self.device.ink(ink)), simplex=len(self.device))
-
     def _step(self, *arrays: Array) -> Array:
         # From here on the points run along the last axis, where NumPy's loops are long.
         ink, target, anchor, stiffness, *known = (np.ascontiguousarray(array.T, np.float32) for array in arrays)
-        local = np.ascontiguousarray(self._look_up(ink.T).T).reshape(-1, *target.shape)
+        local = np.ascontiguousarray(look_up(self.device, self.table, ink.T).T).reshape(-1, *target.shape)
         local[0] = target - (known[0] if known else local[0])
         _discount_chroma(local[:, :3], target[:3])
         miss, slopes = local[0], local[1:]
         hessian = np.einsum("icp,jcp->ijp", slopes, slopes)
         np.einsum("iip->ip", hessian)[:] += stiffness
-        pull = np.einsum("icp,cp->ip", slopes, miss) + stiffness * (anchor - ink)
+        pull = times(slopes, miss) + stiffness * (anchor - ink)
         room = None if self.inking.total is None else self.inking.total - ink.sum(axis=0)
         move = _bounded_minimum(hessian, pull, -ink, self.inking.limits.astype(np.float32)[:, None] - ink, room)
         return self.inking.within((ink + move).T)
+
+
+def look_up(device: Device, table: Table, ink: Array) -> Array:
+    """A table of device values at amounts of ink, on simplices: rougher than an engine's reading, and much quicker."""
+    return interpolate(table.grid, table.curves(device.ink(ink)), simplex=len(device))
 
 
 def ink_slopes(device: Device, table: Table) -> list[Array]:
@@ -68,7 +70,7 @@ def _discount_chroma(vectors: Array, target: Array) -> None:
     """The eye forgives a vivid colour some chroma sooner than its hue or lightness."""
     chroma = length(target[1:].T) + 1e-6
     outward = target[1:] / chroma
-    along = np.einsum("vcp,cp->vp", vectors[:, 1:], outward) * (chroma / (chroma + 100))
+    along = times(vectors[:, 1:], outward) * (chroma / (chroma + 100))
     vectors[:, 1:] -= along[:, None] * outward
 
 
@@ -91,7 +93,7 @@ def _bounded_minimum(
     move: Array = (held < 0) * low + (held > 0) * high
     reduced = hessian * free * free[:, None]
     np.einsum("iip->ip", reduced)[:] += 1 - free
-    wanted = (pull - np.einsum("ijp,jp->ip", hessian, move)) * free
+    wanted = (pull - times(hessian, move)) * free
     answers = solve_each(reduced, np.stack([wanted] if room is None else [wanted, free], axis=1))
     move += answers[:, 0]
     force = pull
@@ -99,7 +101,7 @@ def _bounded_minimum(
         price = np.maximum(move.sum(axis=0) - room, 0) / (answers[:, 1].sum(axis=0) + 1e-9)
         move -= price * answers[:, 1]
         force = pull - price
-    force = force - np.einsum("ijp,jp->ip", hessian, move)
+    force = force - times(hessian, move)
     revised = held * (held * force > 0) + (held == 0) * ((move > high).astype(np.int8) - (move < low))
     again = np.flatnonzero((revised != held).any(axis=0))
     if passes > 1 and len(again):
@@ -108,6 +110,11 @@ def _bounded_minimum(
             hessian, pull, low, high, room if room is None else room[again], held, passes - 1
         )
     return move
+
+
+def times(matrices: Array, vectors: Array) -> Array:
+    """(rows, columns, points) by (columns, points)."""
+    return np.asarray(np.einsum("ijp,jp->ip", matrices, vectors))
 
 
 def solve_each(matrix: Array, sides: Array) -> Array:

@@ -9,12 +9,12 @@ import numpy as np
 from inkcast.arrays import Array, in_parallel, length
 from inkcast.colorimetry import delta_e
 from inkcast.lookup import Table, lattice
-from inkcast.separation.costs import Bends, Misses, Quadratic, Roughness, times
+from inkcast.separation.costs import Bends, Misses, Quadratic, Roughness
 from inkcast.separation.inking import Inking
 from inkcast.separation.numerical import NumericalInverse
 from inkcast.separation.plan import lab_axes
 from inkcast.separation.plates import as_plates, as_recipes, as_table
-from inkcast.separation.solver import solve_each
+from inkcast.separation.solver import solve_each, times
 
 
 class _Effort(NamedTuple):
@@ -55,9 +55,9 @@ def tune(inverse: NumericalInverse, plates: Array, aim: Callable[[Array], Array]
 
 
 def _fitted(inverse: NumericalInverse, table: Table, aim: Callable[[Array], Array], effort: _Effort) -> Table:
-    plates, (asked, printable) = as_plates(table.grid, table.shape), _colours(inverse, table, effort.colours)
+    plates, (asked, wanted) = as_plates(table.grid, table.shape), _colours(inverse, table, effort.colours)
     costs: list[Misses | Bends | Roughness] = [
-        Misses.of(inverse, table, asked, aim(printable)),
+        Misses.of(inverse, table, asked, aim(wanted)),
         Bends.of(table, effort.pieces, _DRIVER_BEND if inverse.device.additive else _BEND, effort.bend_price),
         Roughness.of(plates, effort.roughness_price),
     ]
@@ -91,7 +91,10 @@ def _greys(inverse: NumericalInverse, table: Table, count: int) -> tuple[Array, 
 
 
 def _minimum(parts: list[Quadratic], steps: int) -> Array:
-    """The change that lowers the parts' sum, by conjugate gradients preconditioned with each node's own block."""
+    """The change that lowers the parts' sum, by conjugate gradients preconditioned with each node's own block.
+
+    Importing SciPy's would add a thirtieth of a second to every profile.
+    """
     residual: Array = -np.sum([part.gradient for part in parts], axis=0)
     blocks = sum((part.blocks for part in parts[1:]), parts[0].blocks)
     inverses = solve_each(blocks, np.eye(len(blocks), dtype=np.float32)[..., None] * np.ones_like(residual[0]))
