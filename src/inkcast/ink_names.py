@@ -13,7 +13,14 @@ _LIGHT = {
     for spelling in (f"light{ink}", f"lt{ink}", f"l{letter}")
 }
 _OTHERS = {"key": "k", "red": "r", "green": "g", "blue": "b", "orange": "o", "violet": "v", "white": "w"}
-SHORT_NAMES = _LETTERS | _LIGHT | _OTHERS
+# As press rooms write them in German, French, Spanish, Italian, Portuguese and Dutch, and as Illustrator does.
+_PROCESS = {
+    "c": "cian ciano cyaan processcyan",
+    "m": "processmagenta",
+    "y": "gelb jaune amarillo giallo amarelo geel processyellow",
+    "k": "schwarz noir negro nero preto zwart processblack bk",
+}
+SHORT_NAMES = _LETTERS | _LIGHT | _OTHERS | {name: ink for ink, names in _PROCESS.items() for name in names.split()}
 
 
 def ink_key(name: str) -> str:

@@ -118,3 +118,10 @@ def test_a_letter_and_a_number_are_a_place_on_the_chart(heading, page, put):
     chart = put("SAMPLE_ID,SAMPLE_LOC,K\n1,B1,0\n2,A2,50\n3,A1,100", "chart.csv")
     readings = put(f"{heading},L,a,b\n{page}A,1,9,0,0\n{page}A,2,55,0,0\n{page}B,1,95,0,0")
     assert read_measurements([chart, readings]).values.ravel().tolist() == [1, 0.5, 0]
+
+
+def test_conditions_in_the_files_names_are_not_mixed(put):
+    files = [put(f"K,L,a,b\n0,95,1,{b}\n100,15,0,0", f"chart_{name}.csv") for name, b in (("M1", -6), ("m2", -4))]
+    with pytest.raises(InputError, match="never mixed"):
+        read_measurements(files)
+    assert read_measurements(files, ReadOptions(condition="M2")).lab[:, 2].tolist() == [-4, 0]

@@ -270,3 +270,14 @@ def test_catalogue_numbers_name_a_list_but_ink_amounts_do_not(put):
     assert read_patches(path, need="colours").ids.tolist() == ["185", "7406"]
     assert read_patches(path, need="values", device=CMYK).ids.tolist() == ["185", "7406"]
     assert read_patches(put("Cobalt,Iron\n0,100\n100,0"), need="values").ids.tolist() == ["1", "2"]
+
+
+def test_a_condition_may_be_spelt_out_under_any_heading(put):
+    found = read_measurements(put("K;L;a;b;Messbedingung\n0;95;1;-4;M2 (UV cut)\n0;95;1;-6;M1 - D50"))
+    assert (found.condition, found.lab.tolist()) == ("M1", [[95, 1, -6]])
+
+
+@pytest.mark.parametrize("inks", ["Schwarz,Cyan,Magenta,Gelb", "Nero,Ciano,Magenta,Giallo", "Bk,C,M,Y"])
+def test_process_inks_are_cmyk_in_other_languages(inks, put):
+    found = read_measurements(put(f"{inks},L,a,b\n0,0,0,0,95,0,0\n90,10,20,30,20,0,0"))
+    assert found.device == CMYK and found.values[1].tolist() == [0.1, 0.2, 0.3, 0.9]

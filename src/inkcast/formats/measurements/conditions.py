@@ -43,10 +43,8 @@ def preferring(options: ReadOptions, wanted: str, tables: list[Table]) -> ReadOp
     """The options that read the `wanted` condition, if the tables can give it and the user has not chosen."""
     if not wanted or options.condition or options.uv is not None:
         return options
-    if wanted in offered(tables):
+    if wanted in (conditions := offered(tables)):
         return replace(options, condition=wanted)
-    if wanted in (conditions := offered(list(map(by_name, tables)))):
-        return options
     percent = float(wanted[2:]) if re.fullmatch(r"UV\d+", wanted) else ULTRAVIOLET["M1"] if wanted == "M1" else None
     return replace(options, uv=percent) if "M2" in conditions and {"M0", "M1"} & {*conditions} else options
 

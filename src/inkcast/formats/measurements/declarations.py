@@ -22,7 +22,7 @@ _LIGHT_AND_OBSERVER = rf"(?:CIE )?{_ILLUMINANT}(?: ?[/,;_ ]|[/,;] | ?\() ?(2|10)
 CELLS = {
     "illuminant": re.compile(rf"(?i){_LIGHT_AND_OBSERVER}|(?:CIE )?D ?(?:50|55|65|75)|TL ?84|CWF"),
     "observer": re.compile(r"(?i)(?:2|10) ?(?:[°º]|deg\w*\.?)"),
-    "condition": re.compile(r"M[0-3]"),
+    "condition": re.compile(r"M[0-3](?: ?\(.*\)| [-–] .+)?"),
 }
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from inkcast.errors import InputError
+from inkcast.ink_names import SHORT_NAMES
 
 # Single columns, each with its spellings, the best first.
 LABELS = {
@@ -38,7 +39,7 @@ _INK_WORD = re.compile(
     r"|pink|brown|beige|ochre|gr[ae]y|white|gold|silver|turquoise)(?:ink)?\d?|(?:ink|channel|spot)\w{1,2}"
     r"|pantone.+|[cmykrgbov]|l[cmk]"
 )
-_DEVICE_FIELD = re.compile(r"(?i)(?:(\d+)CLR|PC(\d+)|MCH(\d+))_(\d+)|([CMYKORGBVW12]+|GRAY)_([12]?[A-Z])")
+_DEVICE_FIELD = re.compile(r"(?i)(?:(\d+)CLR|PC(\d+)|MCH(\d+))_(\d+)|((?:[12]?[CMYKORGBVW])+|GRAY)_([12]?[A-Z])")
 
 
 @lru_cache(maxsize=4096)
@@ -57,7 +58,7 @@ def unit(heading: str) -> float | None:
 
 
 def names_an_ink(heading: str) -> bool:
-    return bool(_INK_WORD.fullmatch(key(heading)))
+    return key(heading) in SHORT_NAMES or bool(_INK_WORD.fullmatch(key(heading)))
 
 
 def device_field(heading: str) -> tuple[str, str] | None:

@@ -42,9 +42,8 @@ def line_up(patches: Patches, device: Device) -> Patches:
         return _in_channels(patches, device, [0], inverted=not device.additive)  # for a black-and-white mode
     if (order := channel_order(patches.device, device)) is None:
         problem = f"Its channels are {', '.join(patches.device.channels)}, but {', '.join(device.channels)} are needed."
-        raise InputError(
-            problem, "Give a file for the same printer, or rename its inks with `inks`.", file=patches.name
-        )
+        cure = "Give a file for the same printer, or rename its columns; `inks` renames those with CGATS names."
+        raise InputError(problem, cure, file=patches.name)
     return _in_channels(patches, device, order)
 
 

@@ -43,7 +43,8 @@ def read_measurements(
         raise InputError(f"It has colours but no {_VALUES}.", "Give the chart's file with it.", file=patches.name)
     if not patches.has_colours:
         problem = f"It describes a chart, but has no {_COLOURS}."
-        raise InputError(problem, "Print and measure it, then give the readings with it.", file=patches.name)
+        cure = "Print and measure it, then give the readings with it. If it has them, head them L*, a*, b*."
+        raise InputError(problem, cure, file=patches.name)
     return patches if isinstance(patches, Measurements) else Measurements(**vars(patches))
 
 
@@ -98,7 +99,7 @@ def _tables(files: list[_File]) -> list[Table]:
 
 def _scans(files: list[_File], options: ReadOptions, prefer: str) -> list[list[_File]]:
     """Each file alone, but for those of a dual scan that are to be blended, which pair off in their order."""
-    offers = [conditions.offered(list(map(conditions.by_name, file.tables))) for file in files]
+    offers = [conditions.offered(file.tables) for file in files]
     single = [offer[0] if len(offer) == 1 else "" for offer in offers]
     kinds = sorted(set(single) - {""})
     alike = [[file for file, own in zip(files, single, strict=True) if own == kind] for kind in kinds]
@@ -149,13 +150,12 @@ def _in_light(files: list[_File], options: ReadOptions, need: Need, device: Devi
         return combine([kept[0].noting(*notes), *kept[1:]], options.join)
 
     if need != "values" and (options.uv is not None or options.condition == "M1"):
-        named = [file._replace(tables=list(map(conditions.by_name, file.tables))) for file in files]
-        offered = conditions.offered(_tables(named))
+        offered = conditions.offered(_tables(files))
         percent = conditions.ultraviolet_asked(options, offered)
         # A list of colours to match is what it is, unless it too was read both ways.
         if percent is not None and (need is None or len(offered) > 1):
             lit = conditions.lit_condition(offered, ", ".join(file.name for file in files))
-            return in_ultraviolet(read(named, "M2", noted=False), read(named, lit, noted=False), percent)
+            return in_ultraviolet(read(files, "M2", noted=False), read(files, lit, noted=False), percent)
     return read(files, options.condition or "", noted=True)
 
 
@@ -216,7 +216,7 @@ def _file(source: Source, options: ReadOptions) -> _File:
             raise InputError(f"It has no sheet {options.sheet}.", f"Choose from {', '.join(names)}.", file=source.name)
         tables = [tables[names.index(options.sheet)]]
     parts = [part for table in tables for part in (conditions.by_condition(table) if table.rows else [table])]
-    return _File(source.name, parts, calibration)
+    return _File(source.name, list(map(conditions.by_name, parts)), calibration)
 
 
 def _patches(file: _File, options: ReadOptions, need: Need, device: Device | None, noted: bool) -> Patches:
