@@ -281,3 +281,9 @@ def test_a_condition_may_be_spelt_out_under_any_heading(put):
 def test_process_inks_are_cmyk_in_other_languages(inks, put):
     found = read_measurements(put(f"{inks},L,a,b\n0,0,0,0,95,0,0\n90,10,20,30,20,0,0"))
     assert found.device == CMYK and found.values[1].tolist() == [0.1, 0.2, 0.3, 0.9]
+
+
+@pytest.mark.parametrize("names", [["Rot", "Blau", "Rot"], ["185", "Reflex Blue", "185"]])
+def test_a_list_keeps_its_names_when_one_comes_twice(names, put):
+    path = put("Farbe;L;a;b\n" + "".join(f"{name};50;0;0\n" for name in names))
+    assert read_patches(path, need="colours").names.tolist() == names

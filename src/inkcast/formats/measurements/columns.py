@@ -77,14 +77,14 @@ def _first_column_as_label(table: Table) -> dict[str, Array]:
 
 def _column_as_names(table: Table, column: int) -> dict[str, Array]:
     """If it holds distinct words. Its heading may be in any language."""
-    if is_number(table.cell(0, column)) or key(table.fields[column]).startswith(("date", "time")):
+    if is_number(table.cell(0, column)) or _heads_a_time(table.fields[column]):
         return {}
-    return _distinct_names(table, column)
-
-
-def _distinct_names(table: Table, column: int) -> dict[str, Array]:
     names = table.text(column)
     return {"name": names} if len(set(names.tolist())) == len(table) else {}
+
+
+def _heads_a_time(heading: str) -> bool:
+    return key(heading).startswith(("date", "time"))
 
 
 def _heads_an_ink(heading: str) -> bool:
@@ -108,8 +108,9 @@ class ColumnReader:
         lab, spectra, wavelengths = colours or (nothing, nothing, np.empty(0))
         device, values = (self._values(expected) if need != "colours" else None) or (None, nothing)
         ids, names, locations = self._labels()
-        if need and not any(labels[0] for labels in (ids, names, locations)):
-            names = self._codes(need, expected).get("name", np.full(len(table), ""))
+        if need and not any(labels[0] for labels in (ids, names, locations)) and self._names_come_first(need, expected):
+            with suppress(InputError):  # a long remark is no label
+                names = table.text(0)
         of_readings = bool(colours) and need is None  # lists of millions need not say where each row came from
         dates, stamps = self._dates_and_stamps() if of_readings else (np.full(len(table), ""),) * 2
         return Patches(
@@ -154,15 +155,15 @@ class ColumnReader:
                 found |= _column_as_names(table, after)
         return found.get("id", blank), found.get("name", blank), found.get("location", blank)
 
-    def _codes(self, need: Need, expected: Device | None) -> dict[str, Array]:
-        """The names in a list whose first column holds catalogue numbers, such as Pantone's."""
+    def _names_come_first(self, need: Need, expected: Device | None) -> bool:
+        """In a list, which is joined to nothing, names may repeat, and may be catalogue numbers such as Pantone's."""
         table, others = self.table, self.layout.others
-        if 0 not in others or not table.cell(0, 0).isdigit() or _heads_an_ink(table.fields[0]):
-            return {}
+        first, heading = table.cell(0, 0), table.fields[0]
+        fraction = is_number(first) and not first.isdigit()
+        if 0 not in others or not first or fraction or _heads_an_ink(heading) or _heads_a_time(heading):
+            return False
         inks = find_inks(table, others, self.options.inks, expected) if need == "values" else None
-        with suppress(InputError):  # a long remark is no label
-            return {} if inks and 0 in inks[1] else _distinct_names(table, 0)
-        return {}
+        return not (inks and 0 in inks[1])
 
     def _values(self, expected: Device | None) -> tuple[Device, Array] | None:
         table = self.table
