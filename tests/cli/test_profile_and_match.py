@@ -19,6 +19,7 @@ from inkcast.measurements import Measurements
 from inkcast.printer import load
 from inkcast.printer.inking import inking_for
 from inkcast.separation.options import InkOptions
+from inkcast.workflows.fit import fit
 from inkcast.workflows.match import match
 from inkcast.workflows.profile import profile
 from inkcast.workflows.update import update
@@ -145,7 +146,7 @@ def test_a_profile_remembers_its_light_and_its_charts_range(photo_chart, on_disk
     updated = update(old, photo_chart)
     assert updated.drift.mean < 0.1
     assert updated.icc.from_lab([0, 0, 0], "perceptual") == pytest.approx([0.2] * 3, abs=0.001)
-    assert str(updated.icc.viewing) == str(profile(old).icc.viewing) == "A/2°"
+    assert str(updated.icc.viewing) == str(profile(old).icc.viewing) == str(fit([old]).viewing) == "A/2°"
     assert match(old, photo_chart).values == pytest.approx(updated.printer.measurements.values, abs=0.02)
     assert verify(old, photo_chart).passed
     with pytest.raises(InputError, match="for A/2°, not D50/2°"):

@@ -1,9 +1,13 @@
 """From a measured chart to a printer model."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 
 from inkcast.arrays import one_blas_thread
 from inkcast.errors import InputError
+from inkcast.formats.icc import IccProfile, is_profile_file, read_profile
 from inkcast.formats.measurements import DEFAULTS, Readable, ReadOptions, read_measurements
 from inkcast.models import HUE_NETWORKS, PrinterModel, check_name, cross_validate, fitter
 from inkcast.models.screening import screen
@@ -26,11 +30,14 @@ def fit(
     """Fit the named model, without the readings that belong to other patches, and cross-validate it.
 
     A chart that screening finds unsound is refused, unless `accept_unsound`. With charts, models or profiles of
-    related printers and papers as `like`, a few dozen patches will do.
+    related printers and papers as `like`, a few dozen patches will do. One of our own profiles keeps its light.
     """
     check_name(model)
     if hue_design not in (None, HueDesign()) and model != HUE_NETWORKS:
         raise InputError("The networks' options need hue networks.", f"Add `model={HUE_NETWORKS}`.")
+    if own := own_profile(measurements):
+        illuminant, observer = options.light(own.viewing.illuminant, own.viewing.observer)
+        options = replace(options, illuminant=illuminant, observer=observer)
     chart = read_measurements(measurements, options)
     if like:
         if model != "default":
@@ -65,3 +72,12 @@ def fit(
         sources=chart.sources,
         verdict=screening.verdict,
     )
+
+
+def own_profile(source: Readable) -> IccProfile | None:
+    """The profile, if the measurements are those inside one that Inkcast built."""
+    path = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
+    if not (isinstance(path, str | PathLike) and Path(path).is_file() and is_profile_file(path)):
+        return None
+    found = read_profile(path)
+    return found if len(found.settings) else None

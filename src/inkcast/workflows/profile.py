@@ -12,7 +12,7 @@ from inkcast import profiling
 from inkcast.arrays import Array, one_blas_thread
 from inkcast.errors import InputError
 from inkcast.formats import StrPath, is_saved_model, write_file
-from inkcast.formats.icc import IccProfile, is_profile_file, read_profile, write_profile
+from inkcast.formats.icc import IccProfile, read_profile, write_profile
 from inkcast.formats.measurements import DEFAULTS, Readable, ReadOptions, measurements_text
 from inkcast.measurements import Measurements
 from inkcast.models.gaussian_process import Conditioned, gain_from
@@ -21,7 +21,7 @@ from inkcast.printer import Like, Printer, inking_for, load, readings_settings
 from inkcast.profiling import NATURAL, PLAIN, IccOptions, Look, MappingSettings, Rendering
 from inkcast.results import Facts, plain
 from inkcast.separation import AUTOMATIC, Inking, InkOptions, NumericalInverse
-from inkcast.workflows.fit import fit
+from inkcast.workflows.fit import fit, own_profile
 
 _NEARLY_AS_GOOD = 1.25  # the error of a chart alone, over its error with relatives
 _SMALL_CHART, _WORTH_PRINTING = 60, 0.03  # patches, and the share of the error that they must remove
@@ -112,11 +112,8 @@ def profile(
         mapping = MappingSettings.chosen(look, icc.source_gamut, printer.profile)
         return build_profile(printer, inking_for(printer, ink), icc, mapping, progress)
 
-    # One of our own profiles is rebuilt with the light, inking and look that it had, unless others are asked for.
-    own = _own_profile(source)
-    if own:
-        illuminant, observer = options.light(own.viewing.illuminant, own.viewing.observer)
-        options = replace(options, illuminant=illuminant, observer=observer)
+    # One of our own profiles is rebuilt with the inking and look that it had, unless others are asked for.
+    own = own_profile(source)
     mapping = MappingSettings.chosen(look, icc.source_gamut, own)
     printer = fit(
         source,
@@ -128,13 +125,6 @@ def profile(
         progress=progress,
     )
     return build_profile(printer, inking_for(replace(printer, profile=own), ink), icc, mapping, progress)
-
-
-def _own_profile(source: Readable) -> IccProfile | None:
-    if not (isinstance(source, str | os.PathLike) and Path(source).is_file() and is_profile_file(source)):
-        return None
-    found = read_profile(source)
-    return found if len(found.settings) else None
 
 
 def build_profile(
