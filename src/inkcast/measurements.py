@@ -58,7 +58,8 @@ def counting(count: int) -> Array:
 class Patches:
     """One row per patch, in the file's order. What the file lacks has no columns."""
 
-    PER_PATCH: ClassVar = ("values", "lab", "spectra", "ids", "locations", "names", "files", "dates", "stamps")
+    _OPTIONAL: ClassVar = ("names", "files", "dates", "vague_days", "stamps")
+    PER_PATCH: ClassVar = ("values", "lab", "spectra", "ids", "locations", *_OPTIONAL)
 
     device: Device | None
     values: Array  # (patches, channels), 0–1
@@ -76,11 +77,12 @@ class Patches:
     files: Array = field(default_factory=lambda: np.empty(0, str))  # (patches,): where each was read from, or ""
     dates: Array = field(default_factory=lambda: np.empty(0, str))  # (patches,): ISO 8601, or ""
     curves: Curves | None = None  # the calibration that the chart was printed through: from `values` to what was sent
-    # (patches,): what else tells a log's sheets apart, as text: a day that is no certain date, a tab, the page and time
+    # (patches,) of text that tells a log's sheets apart: a day such as 04/03/2026, which is no date; the page and time
+    vague_days: Array = field(default_factory=lambda: np.empty(0, str), metadata={"stored": False})
     stamps: Array = field(default_factory=lambda: np.empty(0, str), metadata={"stored": False})
 
     def __post_init__(self) -> None:
-        for name in ("names", "files", "dates", "stamps"):
+        for name in self._OPTIONAL:
             if len(getattr(self, name)) != len(self):
                 object.__setattr__(self, name, np.full(len(self), ""))
 

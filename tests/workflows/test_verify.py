@@ -292,3 +292,15 @@ def test_one_dark_grey_without_black_does_not_hide_a_cast_in_the_light_greys(pre
     lab[2:, 2] += 4
     checks = verify(press_icc, Measurements.of(CMYK, values, lab=lab)).to_dict()["checks"]
     assert not checks["grey_mean"]["passed"]
+
+
+def test_a_log_of_one_day_has_a_trend_and_one_of_vague_days_says_why_not(press_icc, tmp_path):
+    heading, *rows = measurements_text(printed(press_icc), ".csv").splitlines()
+
+    def verified(*times):
+        log = [f"Date,{heading}", *(f"{time},{row}" for time in times for row in rows)]
+        (tmp_path / "log.csv").write_text("\n".join(log))
+        return verify(press_icc, tmp_path / "log.csv")
+
+    assert verified("2026-03-04 08:00", "2026-03-04 11:00").findings[-1].startswith("During 2026-03-04, the mean")
+    assert "In 04/03/2026, either the day or the month" in verified("04/03/2026", "05/03/2026").notes[-1]

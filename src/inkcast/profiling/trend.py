@@ -38,7 +38,8 @@ class Trend:
 
     @property
     def finding(self) -> str:
-        span = f"From {self.sheets[0].date[:10]} to {self.sheets[-1].date[:10]}"
+        first, last = self.sheets[0].date, self.sheets[-1].date
+        span = f"During {first[:10]}" if first[:10] == last[:10] else f"From {first[:10]} to {last[:10]}"
         if abs(self.change) < _NOTICEABLE:
             return (
                 f"{span}, the mean ΔE00 has no trend: it lay between {self.means.min():.2f} and {self.means.max():.2f}."

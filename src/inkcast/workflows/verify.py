@@ -150,6 +150,8 @@ def verify(
     if len(sheets) > 1 and (undated := [sheet.name for sheet in sheets if not sheet.date]):
         names = ", ".join(dict.fromkeys(undated))
         notes.append(f"Left out of the trend, for want of a certain date such as 2026-03-04: {names}.")
+        if vague := next(filter(None, measured.vague_days.tolist()), ""):
+            notes.append(f"In {vague}, either the day or the month could come first. Write the year first.")
     return Verification(printer, measured, aim, sheets, tuple(dict.fromkeys(notes)))
 
 

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import accumulate
 from typing import Literal
 
@@ -112,7 +111,7 @@ class ColumnReader:
             with suppress(InputError):  # a long remark is no label
                 names = table.text(0)
         of_readings = bool(colours) and need is None  # lists of millions need not say where each row came from
-        dates, stamps = self._dates_and_stamps() if of_readings else (np.full(len(table), ""),) * 2
+        dates, vague_days, stamps = self._times() if of_readings else (np.full(len(table), ""),) * 3
         return Patches(
             *(device, values, lab, spectra, wavelengths, ids, locations),
             ink_limit=declarations.declared_ink_limit(table) if device and not device.additive else None,
@@ -122,23 +121,22 @@ class ColumnReader:
             names=names,
             files=np.broadcast_to(np.array(table.name if of_readings else ""), len(table)),
             dates=dates,
+            vague_days=vague_days,
             stamps=stamps,
             notes=tuple(f"{table.file}: {note}" for note in (*table.notes, *self.notes)),
         )
 
-    def _dates_and_stamps(self) -> tuple[Array, Array]:
+    def _times(self) -> tuple[Array, Array, Array]:
+        """Dates, vague days and stamps."""
         table, labels = self.table, self.layout.labels
         written, pages = (_filled_down(table, labels.get(label)) for label in ("date", "page"))
         minutes = re.sub(r"(?<=\d:\d\d):[\d.]+", "", "\n".join(written)).split("\n")  # of which there are few
         dates = declarations.iso_dates(set(minutes)) if "date" in labels else {"": declarations.declared_date(table)}
-
-        @cache
-        def stamp(text: str, page: str) -> str:
-            day = "" if dates[text] else "".join(re.findall(r"\d\d?[/-]\d\d?[/-]\d+", text))
-            time = dates[text][11:16] if dates[text] else text.replace(day, "")
-            return f"{day}\t{page and table.fields[labels['page']]} {page} {time}"
-
-        return np.array([dates[text] for text in minutes]), np.array(list(map(stamp, minutes, pages)))
+        days = {text: "" if dates[text] else "".join(re.findall(r"\d\d?[/-]\d\d?[/-]\d+", text)) for text in dates}
+        times = {text: dates[text][11:16] if dates[text] else text.replace(days[text], "") for text in dates}
+        heading = table.fields[labels["page"]] if "page" in labels else ""
+        stamps = [f"{page and heading} {page} {times[text]}" for text, page in zip(minutes, pages, strict=True)]
+        return np.array([dates[text] for text in minutes]), np.array([days[text] for text in minutes]), np.array(stamps)
 
     def _labels(self) -> tuple[Array, Array, Array]:
         """Ids, names and locations."""

@@ -17,7 +17,7 @@ def sheets_in(readings: Measurements) -> Iterator[Measurements]:
     """Each table's, in order. Those that their dates do not tell apart are named in `files`."""
     for rows in _groups(readings.files):
         table = readings[rows]
-        days = np.char.add(table.dates.astype("U10"), np.char.partition(table.stamps, "\t")[:, 0])
+        days = np.char.add(table.dates.astype("U10"), table.vague_days)
         yield from _named([sheet for day in _groups(days) for run in _stamped(table[day]) for sheet in _repeats(run)])
 
 
@@ -72,7 +72,8 @@ def _named(sheets: list[Measurements]) -> list[Measurements]:
     days = [str(sheet.dates[0])[:10] for sheet in sheets]
     if len(set(days)) == len(sheets):
         return sheets
-    names = [" ".join(sheet.stamps[0].replace("/", "-").split()) for sheet in sheets]  # a slash would make a folder
+    stamps = (f"{sheet.vague_days[0]} {sheet.stamps[0]}" for sheet in sheets)
+    names = [" ".join(stamp.replace("/", "-").split()) for stamp in stamps]  # a slash would make a folder
     if len(set(zip(days, names, strict=True))) < len(sheets):
         names = [f"{name} #{number}".strip() for number, name in enumerate(names, 1)]
     return [
