@@ -58,7 +58,7 @@ def test_refusals(inkcast, built, on_disk, tmp_path):
 @pytest.mark.parametrize("calibrated", [False, True])
 def test_readings_of_a_proof_refine_the_link(built, tmp_path, calibrated):
     press, proofer, random = built().icc, built("CMYK").icc, np.random.default_rng(0)
-    ramp, options = np.linspace(0, 1, 256), {"intent": "absolute", "rules": COARSE}
+    ramp, options = np.linspace(0, 1, 256), {"rules": COARSE}
     if calibrated:
         (tmp_path / "a.cal").write_text(cal_text(Curves((ramp,) * 4, (ramp**1.25,) * 4), proofer.device))
         options["curves"] = tmp_path / "a.cal"
@@ -69,7 +69,7 @@ def test_readings_of_a_proof_refine_the_link(built, tmp_path, calibrated):
         return proofer.to_lab(ink + np.array([0.25, -0.1, 0.15, 0.1]) * ink * (1 - ink)) + np.array([-0.6, 0.3, 0.5])
 
     strip, trial = np.vstack([np.zeros(4), random.uniform(0, 0.7, (70, 4))]), random.uniform(0.05, 0.5, (500, 4))
-    links = [link(press, proofer, **options)]
+    links = [link(press, proofer, intent="absolute", **options | {"rules": LinkOptions(grid=13, ink_limit=250)})]
     for _ in range(1 if calibrated else 2):  # a second round must not undo the first
         lab = printed(links[-1], strip) + random.normal(0, 0.1, (71, 3))
         readings = Measurements.of(press.device, strip, lab=lab)
@@ -77,6 +77,9 @@ def test_readings_of_a_proof_refine_the_link(built, tmp_path, calibrated):
     before, *after = (delta_e(printed(one, trial), press.to_lab(trial)).mean() for one in links)
     assert before > 1.5 and max(after) < 0.45
     assert links[1].refinement.drift.mean > 3 * links[1].refinement.remaining.mean
+    assert (links[-1].icc.intent, links[-1].to_dict()["ink_limit"]) == ("absolute", 250)
+    true = [delta_e(printed(one, strip), press.to_lab(strip)).mean() for one in links[-2:]]
+    assert [links[-1].refinement.before.mean, links[-1].refinement.after.mean] == pytest.approx(true, abs=0.2)
 
 
 def test_links_page(tmp_path):

@@ -10,7 +10,8 @@ from inkcast.formats import check_outputs
 from inkcast.formats.measurements import ReadOptions
 from inkcast.profiling.links import LinkOptions
 
-Intent = Annotated[str, typer.Option(metavar="NAME", help="perceptual, relative, saturation or absolute.")]
+_INTENTS = "perceptual, relative, saturation or absolute."
+Intent = Annotated[str, typer.Option(metavar="NAME", help=_INTENTS)]
 Compensation = Annotated[
     bool, typer.Option("--bpc/--no-bpc", help="Black point compensation: print the source's black as the printer's.")
 ]
@@ -22,7 +23,9 @@ def link(
     output: Annotated[Path, typer.Option("--output", "-o", help="The device-link profile to write.")],
     rules: LinkOptions,
     reading: ReadOptions,
-    intent: Intent = "perceptual",
+    intent: Annotated[
+        str | None, typer.Option(metavar="NAME", help=_INTENTS, show_default="perceptual, or the refined link's")
+    ] = None,
     black_point_compensation: Compensation = False,
     refine: Annotated[
         Path | None, typer.Option(metavar="OLD.icc", help="The link that the proof of --readings was printed through.")
@@ -66,7 +69,7 @@ def link(
 
     inks = " to ".join(", ".join(facts[side]) for side in ("source_inks", "inks"))
     compensated = " with black point compensation" * facts["black_point_compensation"]
-    lines = [f"Wrote {output}: ICC version {icc_version} device link, {inks}, {intent}{compensated}."]
+    lines = [f"Wrote {output}: ICC version {icc_version} device link, {inks}, {facts['intent']}{compensated}."]
     if error := result.trial.printable_error:
         lines.append(f"ΔE00 on the {facts['printable']:.0%} of test colours that can be matched: {error}")
     lines += result.solved.promises
@@ -75,7 +78,12 @@ def link(
     if facts["ink_saved"] is not None:
         lines.append(f"Ink saved: {facts['ink_saved']:.1%}, against the same link with no saving.")
     if refined := result.refinement:
-        lines.append(f"ΔE00 of the proof from the profile: {refined.drift}")
-        lines.append(f"ΔE00 to expect now, cross-validated: {refined.remaining}")
+        lines.append(
+            f"The printer was a mean of {refined.drift.mean:.2f} ΔE00 from its profile, "
+            f"and is {refined.remaining.mean:.2f} from the corrected model."
+        )
+        if refined.before:
+            lines.append(f"ΔE00 of the proof from the source: {refined.before}")
+            lines.append(f"ΔE00 to expect of it now, cross-validated: {refined.after}")
         lines += [f"Left out as misread: {', '.join(refined.misread)}."] * bool(refined.misread)
     return Outcome([*lines, *facts["notes"], *reported], facts | {"output": output, "report": report})

@@ -27,16 +27,17 @@ def _headlines(link: Link, facts: Facts) -> list[Tile]:
     if error := link.trial.printable_error:
         items.append(Tile("Mean ΔE00 on those", f"{error.mean:.2f}", f"95% are within {error.p95:.2f}"))
     if facts["total_ink"]:
-        before = f"The source has {facts['source_total_ink']:.0%}" if facts["source_total_ink"] else ""
+        theirs = f"The source has {facts['source_total_ink']:.0%}" if facts["source_total_ink"] else ""
         items += [
-            Tile("Mean total ink", f"{facts['total_ink']:.0%}", before),
+            Tile("Mean total ink", f"{facts['total_ink']:.0%}", theirs),
             Tile("Ink limit", f"{facts['ink_limit']:g}%"),
         ]
     if facts["ink_saved"] is not None:
         items.append(Tile("Ink saved", f"{facts['ink_saved']:.1%}", "against the same link with no saving"))
     if refined := link.refinement:
-        was = f"It was {refined.drift.mean:.2f} on the proof's {refined.patches} patches"
-        items.append(Tile("Mean ΔE00 after refining", f"{refined.remaining.mean:.2f}", was))
+        before, after = refined.before or refined.drift, refined.after or refined.remaining
+        title = "Mean ΔE00 after refining" if refined.after else "The model's mean ΔE00 after refining"
+        items.append(Tile(title, f"{after.mean:.2f}", f"It was {before.mean:.2f} on {refined.patches} patches"))
     return items
 
 

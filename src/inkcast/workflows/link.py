@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from inkcast.formats import StrPath, icc, write_file
 from inkcast.formats.icc import DeviceLink, IccProfile
 from inkcast.formats.measurements import DEFAULTS, Readable, ReadOptions
 from inkcast.measurements import Measurements
-from inkcast.models import PrinterModel, screening
+from inkcast.models import screening
 from inkcast.printer import Printer, inking_for, load
 from inkcast.profiling.links import (
     DEFAULT_RULES,
@@ -44,6 +44,23 @@ class Refinement:
     misread: tuple[str, ...]
     drift: ErrorSummary  # between the proof and what the destination's profile expected of it
     remaining: ErrorSummary  # the same for the corrected model, each patch predicted without itself
+    # Only the absolute intent aims at the source's own colours.
+    before: ErrorSummary | None  # between the proof and the source
+    after: ErrorSummary | None  # the same to expect through the new link, with the misses of `remaining`
+
+    @classmethod
+    def of(cls, screened: screening.Screening, solved: SolvedLink, proof: Measurements) -> Self:
+        """`proof` has the source's device values, and `screened` the same readings with the destination's."""
+        model, sound, values = screened.model, screened.sound, proof.values[~screened.misread]
+        profiled = solved.destination.profile.to_lab(sound.values)
+        drift, remaining = (ErrorSummary.of(delta_e(lab, sound.lab)) for lab in (profiled, model.left_out))
+        before = after = None
+        if solved.intent == "absolute":
+            expected = model.lab(solved.table(values).clip(0, 1)) + sound.lab - model.left_out
+            before, after = (
+                ErrorSummary.of(delta_e(lab, solved.source.to_lab(values))) for lab in (sound.lab, expected)
+            )
+        return cls(len(proof), tuple(proof.ids[screened.misread].tolist()), drift, remaining, before, after)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,7 +119,7 @@ def link(
     source: Profiled,
     destination: Profiled,
     *,
-    intent: str = "perceptual",
+    intent: str | None = None,
     black_point_compensation: bool = False,
     rules: LinkOptions = DEFAULT_RULES,
     refine: StrPath | DeviceLink | Link | None = None,
@@ -118,10 +135,14 @@ def link(
     """A link between two profiles, saved models or measured charts. "sRGB" and "AdobeRGB" need no file.
 
     `readings` are of a chart in the source's values, printed through the link `refine`; they correct the destination.
+    The `intent` and the ink limits are then that link's unless others are given. Otherwise the intent is perceptual.
     `curves` names calibration curves to build into the link.
 
         link("fogra39.icc", "press.icc", intent="relative", rules=LinkOptions(save_ink=50)).save("to-press.icc")
     """
+    old = refine.icc if isinstance(refine, Link) else icc.read_link(refine) if refine is not None else None
+    intent = intent or (old.intent if old else "perceptual")
+    rules = rules.within(old.limits) if old else rules
     icc.check_intent(intent)
     if icc_version not in (2, 4):
         raise InputError(f"There is no ICC version {icc_version} to write.", "Use 2 or 4.")
@@ -132,23 +153,34 @@ def link(
         )
     first, second = _profile(source, progress), _separating_profile(destination, progress)
     calibration = formats.read_curves(curves, second.device) if curves else None
-    inking, corrected, refinement = inking_for(load(second), rules.ink), None, None
-    if refine is not None and readings is not None:
+    inking, screened, proof = inking_for(load(second), rules.ink), None, None
+    if old and readings is not None:
         progress("Correcting the destination")
-        old = refine.icc if isinstance(refine, Link) else icc.read_link(refine)
         if old.is_calibrated != bool(curves):
             problem = f"The proof was printed through this link {'with' if old.is_calibrated else 'without'} curves."
             raise InputError(problem, "Give the same `curves` as it was built with, if any.", file=old.name)
-        corrected, refinement = _corrected(first, second, old, load(first).read(readings, options), accept_unsound)
+        proof = load(first).read(readings, options)
+        screened = _screened(first, second, old, proof, accept_unsound)
 
     progress("Solving the link")
-    solved = solve_link(first, Destination.of(second, inking, corrected), intent, black_point_compensation, rules)
+    target = Destination.of(second, inking, screened.model if screened else None)
+    solved = solve_link(first, target, intent, black_point_compensation, rules)
+    refinement = Refinement.of(screened, solved, proof) if screened and proof else None
     name = description or " to ".join(Path(one.name).stem or one.description for one in (first, second))
     table = replace(solved.table, output=calibration)
     data = icc.write_link(
-        table, first, second, intent=intent, version=icc_version, description=name, copyright=copyright
+        table,
+        first,
+        second,
+        intent=intent,
+        version=icc_version,
+        description=name,
+        copyright=copyright,
+        limits=rules.given_limits,
     )
     notices = inking.notices + solved.notices + (() if curves else icc.unapplied_curves(second))
+    if old and old.intent != intent:
+        notices += (f"The link that was refined has the {old.intent} intent, and this one has not.",)
     return Link(icc.read_link(data), solved, refinement, notices)
 
 
@@ -174,19 +206,16 @@ def _separating_profile(device: Profiled, progress: Callable[[str], None]) -> Ic
     return inkcast.profile(load(found), icc=inkcast.IccOptions(description=found.description), progress=progress).icc
 
 
-def _corrected(
+def _screened(
     source: IccProfile, destination: IccProfile, old: DeviceLink, proof: Measurements, accept_unsound: bool
-) -> tuple[PrinterModel, Refinement]:
+) -> screening.Screening:
     """The old link says which of the destination's recipes each patch was printed with."""
     sizes = [len(one) for one in (old.source, source.device, old.target, destination.device)]
     if sizes[0] != sizes[1] or sizes[2] != sizes[3] or (old.distance_from(source) or 0) > _OTHER_SOURCE:
         cure = "Give `refine` the link that the proof was printed through."
         raise InputError("This link was not made for this source and destination.", cure, file=old.name)
     chart = replace(proof, device=destination.device, values=old.uncalibrated()(proof.values).clip(0, 1), curves=None)
-    before = load(destination).model
-    screened = screening.screen(chart, before)
+    screened = screening.screen(chart, load(destination).model)
     if not accept_unsound:
         screened.verdict.require_sound(chart.name)
-    model, sound, misread = screened.model, screened.sound, screened.misread
-    errors = (ErrorSummary.of(delta_e(lab, sound.lab)) for lab in (before.lab(sound.values), model.left_out))
-    return model, Refinement(len(chart), tuple(chart.ids[misread].tolist()), *errors)
+    return screened

@@ -1,7 +1,9 @@
 """Device-link profiles, ours or anyone's: one table from a device's values to another's (ICC.1, clause 8.6)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +40,7 @@ class DeviceLink:
     data: bytes = field(repr=False)
     table: LookupTable = field(repr=False)  # between values as files store them
     probes: Array | None = field(repr=False)  # in our own links, rows of source values and then their relative Lab
+    limits: Mapping[str, Any] = field(repr=False)  # in our own links, the options that limited the inks
 
     def __call__(self, values: Array) -> Array:
         return as_stored(self.target, self.table(as_stored(self.source, self.source.checked(values))))
@@ -78,8 +81,9 @@ def read_link(source: StrPath | bytes | DeviceLink) -> DeviceLink:
         table(np.zeros((1, len(first)))).reshape(len(second))  # stages that do not fit together are damage
         stored = read_settings(tags[container.SETTINGS], len(first)) if container.SETTINGS in tags else {}
         probes = np.array(stored["link"]["probes"], float).reshape(-1, len(first) + 3) if "link" in stored else None
+        limits = _as_floats(stored.get("link_limits", {}))
         description = container.read_text(tags.get("desc", b""))
-    return DeviceLink(first, second, description, INTENTS[header.intent & 3], name, data, table, probes)
+    return DeviceLink(first, second, description, INTENTS[header.intent & 3], name, data, table, probes, limits)
 
 
 def write_link(
@@ -91,6 +95,7 @@ def write_link(
     version: int,
     description: str,
     copyright: str,
+    limits: Mapping[str, Any] | None = None,
 ) -> bytes:
     """The bytes of a link whose `table` takes `source`'s device values to `target`'s."""
     tags = naming_tags(version, description, copyright)
@@ -104,7 +109,8 @@ def write_link(
             tags[names] = container.localised_text("\n".join(device.channels))
     values = evenly_spread(_PROBES, np.full(len(source.device), 0.5)) * min(1, 3 / len(source.device))
     probes = np.column_stack([values, source.to_lab(values, "relative")])
-    tags[container.SETTINGS] = write_settings({"link": {"probes": probes.round(4).tolist()}})
+    settings = {"link": {"probes": probes.round(4).tolist()}, "link_limits": _as_floats(limits or {})}
+    tags[container.SETTINGS] = write_settings(settings)
     header = Header("link", source.device.space, target.device.space, version, INTENTS.index(intent))
     return container.assemble(header, tags)
 
@@ -112,6 +118,10 @@ def write_link(
 def stored_table(table: LookupTable, source: Device, target: Device) -> LookupTable:
     """A table between device values, as a link holds it."""
     return _as_table(read_lut(write_lut(table, 2, source, target), from_lab=False, from_xyz=False), len(source))
+
+
+def _as_floats(limits: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _as_floats(limit) if isinstance(limit, Mapping) else float(limit) for name, limit in limits.items()}
 
 
 def _sequence_entry(profile: IccProfile, version: int) -> bytes:

@@ -1,11 +1,14 @@
 """What a user may ask of a device link."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from inkcast.errors import InputError
 from inkcast.options import option
 from inkcast.separation import InkOptions, by_ink
+
+_LIMITS = ("ink_limit", "black_limit", "limits")
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -33,7 +36,15 @@ class LinkOptions:
 
     @property
     def ink(self) -> InkOptions:
-        return InkOptions(ink_limit=self.ink_limit, black_limit=self.black_limit, limits=self.limits)
+        return InkOptions(**self.given_limits)
+
+    @property
+    def given_limits(self) -> dict[str, Any]:
+        return {name: limit for name in _LIMITS if (limit := getattr(self, name)) is not None}
+
+    def within(self, earlier: Mapping[str, Any]) -> Self:
+        """With another link's limits, where these give none."""
+        return replace(self, **{name: earlier[name] for name in _LIMITS if name in earlier} | self.given_limits)
 
 
 DEFAULT_RULES = LinkOptions()
