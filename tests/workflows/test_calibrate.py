@@ -261,7 +261,8 @@ def test_curves_end_where_the_chart_does_and_leave_a_clear_ink_alone():
     chart = printed(lab, device, ramp_patches(device) * [0.6, 1], noise=0.1)
     with pytest.raises(InputError, match="Gloss prints no colour"):
         calibrate(chart)
-    result = calibrate(chart, accept_unsound=True)
+    result = calibrate(chart, limits={"Blue": 80}, accept_unsound=True)
+    assert "Blue can end at 60% at the latest" in result.notes[-2]
     assert result.curves([[1, 1], [0, 0.3]]) == pytest.approx(np.array([[0.6, 1], [0, 0.3]]))
     assert "Gloss hardly differs" in result.notes[-1] and "Gloss" in calibration_report(result)
 
@@ -289,7 +290,8 @@ def test_the_command_writes_curves_tables_and_a_report_and_can_do_so_again(inkca
     (tmp_path / "old.cal").write_text(cal_text(old, device))
     outputs = [word for name in ("new.cal", "new.csv", "new.txt") for word in ("-o", tmp_path / name)]
     command = ["calibrate", tmp_path / "press.txt", *outputs, "--report", tmp_path / "new.html"]
-    assert "with G7's weights" in inkcast(*command, "--aim", "grey").stdout
+    first = inkcast(*command, "--aim", "grey").stdout
+    assert "with G7's weights" in first and "give them with --current" in first
     facts = json.loads(inkcast(*command, "--aim", "B", "--current", tmp_path / "old.cal", "--json").stdout)
     assert facts["inks"]["M"]["after"]["tvi_at_50"] == pytest.approx(19, abs=0.1) and facts["inks"]["M"]["limit"] == 90
     for path in outputs[1::2]:

@@ -60,7 +60,8 @@ def calibrate(
     lines += [_ink_line(name, ink) for name, ink in facts["inks"].items() if ink["before"]]
     if greys := facts["greys"]:
         lines.append(_grey_line(greys["before"], greys["after"]))
-    lines += [*result.notes, "Figures with the curves are predicted: print through them and measure to be sure."]
+    lines += [*result.notes, result.premise]
+    lines.append("Figures with the curves are predicted: print through them and measure to be sure.")
     return Outcome([*lines, *write_report(report, result)], facts | {"output": output, "report": report})
 
 

@@ -19,7 +19,7 @@ def calibration_report(result: Calibration) -> str:
     measured = file_names(printer.sources)
     return page(
         f"Calibration of {measured or 'a printer'}",
-        verdict(f"Curves to {result.aim_title}", *result.notes, sources=printer.sources),
+        verdict(f"Curves to {result.aim_title}", result.premise, *result.notes, sources=printer.sources),
         tiles(*_tiles(result)),
         section("The curves", _curves(result), _table(result)),
         section("The inks", _inks(result)),

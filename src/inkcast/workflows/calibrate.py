@@ -53,6 +53,7 @@ class Calibration:
     inks: tuple[InkCalibration, ...]
     greys: "tuple[calibration.Greys, calibration.Greys] | None"  # before and after; None if the chart cannot tell
     notes: tuple[str, ...]
+    includes_current: bool = False  # the curves that the chart was printed through
 
     @property
     def device(self) -> Device:
@@ -63,6 +64,13 @@ class Calibration:
         titles = {name: f"TVI curve {name} of ISO 12647-2" for name in calibration.TVI_CURVES}
         titles |= {"sctv": "linear tone value by ISO 20654", "grey": "grey balance and tone by CGATS TR015"}
         return titles.get(self.aim, f"the tones of {self.aim}")
+
+    @property
+    def premise(self) -> str:
+        """Readings cannot show whether a RIP had curves on, so what was assumed is always said."""
+        if self.includes_current:
+            return "The new curves include the ones that the chart was printed through, and take their place."
+        return "These curves assume that the chart was printed without any. If it had some, give them with `current`."
 
     def table(self) -> Array:
         """(steps, 1 + channels), in percent: the usual tints, and what to send for each."""
@@ -84,6 +92,7 @@ class Calibration:
             asked=self.table()[:, 0].round(2),
             send=dict(zip(self.device.channels, self.table()[:, 1:].round(2).T, strict=True)),
             misread=self.printer.misread_ids,
+            includes_current=self.includes_current,
             notes=self.notes,
         )
 
@@ -131,8 +140,6 @@ def calibrate(
     device, chart = printer.device, printer.measurements
     notes = [*(chart.notes if chart else ()), *printer.screening_notes, *_doubts(printer)]
     current = _current_curves(current, printer)
-    if current:
-        notes.append("The new curves include the ones that the chart was printed through, and take their place.")
 
     measured, through = _ramps(printer), _in_ink(current, device)
     ramps, suggested = _limited(measured, through, limits or {}, limit_inks, notes)
@@ -170,7 +177,7 @@ def calibrate(
             notes.append(f"{ramp.name} adds no colour past {unmet:.0%}; `limit_inks` would end its curve there.")
         inks.append(InkCalibration(ramp.name, ramp.solid, float(total[-1]), unmet, *tones))
     sent = device.ink(sent)[:, :: -1 if device.additive else 1]
-    return Calibration(Curves.evenly(sent), name, printer, tuple(inks), greys, tuple(notes))
+    return Calibration(Curves.evenly(sent), name, printer, tuple(inks), greys, tuple(notes), current is not None)
 
 
 def _standard_aim(aim: object) -> str | None:
@@ -264,6 +271,8 @@ def _limited(
     asked = choose_inking(inks, InkRoles.of(model), InkOptions(limits=limits), {"limits": unnamed}).limits
     for ramp, limit, sent in zip(ramps, asked, through, strict=True):
         if not np.isnan(limit):
+            if limit > (most := np.interp(ramp.top, TINTS, sent)) + _UNSURE:
+                notes.append(f"{ramp.name} can end at {most:.0%} at the latest, since the chart was sent no more.")
             ramp = replace(ramp, top=min(ramp.top, float(np.interp(limit, sent, TINTS))))
         useful = ramp.useful_limit()
         suggested = None if useful is None else float(np.interp(useful, TINTS, sent))
