@@ -87,34 +87,43 @@ def find_dots(inked: Array, visible: Array, dot_size: float) -> Dots:
 
 def _pieces(inked: Array, size: float) -> Array:
     """A number for each dot. Each pixel goes to the nearest core of its island, where the ink is locally widest."""
-    islands, count = ndimage.label(inked)
+    pieces, count = ndimage.label(inked)
     skip = max(1, round(size / _PARTED_DOT))
-    coarse = ndimage.minimum_filter(_without_pinholes(inked, size), skip | 1)[::skip, ::skip]  # no notch is skipped
-    depth = ndimage.distance_transform_edt(np.pad(coarse, 1))[1:-1, 1:-1]
+    depth = ndimage.distance_transform_edt(np.pad(_thinned(_without_pinholes(inked, size), skip), 1))[1:-1, 1:-1]
     wide = (depth > _NECK * ndimage.maximum_filter(depth, _PARTED_DOT)) & inked[::skip, ::skip]
     cores, found = ndimage.label(wide, _EIGHT)
     if not found:
-        return np.asarray(islands)
-    home = np.zeros(found + 1, islands.dtype)
-    home[cores[wide]] = islands[::skip, ::skip][wide]
+        return np.asarray(pieces)
+    home = np.zeros(found + 1, pieces.dtype)
+    home[cores[wide]] = pieces[::skip, ::skip][wide]
     nearest = cores[tuple(ndimage.distance_transform_edt(~wide, return_distances=False, return_indices=True))]
     rows, columns = (np.minimum((np.arange(n) + skip // 2) // skip, (n - 1) // skip) for n in inked.shape)
-    nearest = nearest[np.ix_(rows, columns)]
     # An island with one core or none stays whole, however near another's core it reaches.
-    parted = (np.bincount(home[1:], minlength=count + 1) > 1)[islands]
-    fallback = np.zeros(count + 1, islands.dtype)
+    parted = (np.bincount(home[1:], minlength=count + 1) > 1)[pieces]
+    island, core = pieces[parted], nearest.take(columns, axis=1)[rows][parted]
+    fallback = np.zeros(count + 1, pieces.dtype)
     fallback[home[1:]] = np.arange(1, found + 1)
-    return np.where(parted, count + np.where(home[nearest] == islands, nearest, fallback[islands]), islands)
+    pieces[parted] = count + np.where(home[core] == island, core, fallback[island])
+    return np.asarray(pieces)
 
 
 def _without_pinholes(inked: Array, size: float) -> Array:
-    gaps = ndimage.label(~inked)[0]
-    return np.asarray(inked | (np.bincount(gaps.ravel()) < (_PINHOLE * size) ** 2)[gaps])
+    gaps, count = ndimage.label(~inked)
+    return np.asarray((_moments(gaps, count + 1)[0] < (_PINHOLE * size) ** 2)[gaps])
+
+
+def _thinned(inked: Array, skip: int) -> Array:
+    """One pixel in `skip` each way, inked only if those that it stands for are: no notch is skipped."""
+    for axis in 0, 1:
+        kept, near = np.arange(0, inked.shape[axis], skip), range(-(skip // 2), skip // 2 + 1)
+        inked = np.all([inked.take(kept + step, axis, mode="clip") for step in near], axis=0)
+    return inked
 
 
 def _moments(pieces: Array, total: int) -> tuple[Array, Array, Array]:
     """Each piece's area, mean row and mean column, from its runs along the rows. Piece 0 has no area."""
-    rows, edges = np.nonzero(np.diff(np.pad(pieces, ((0, 0), (1, 1)))))
+    padded = np.pad(pieces, ((0, 0), (1, 1)))
+    rows, edges = np.divmod(np.flatnonzero(padded[:, 1:] != padded[:, :-1]), pieces.shape[1] + 1)
     starts = np.flatnonzero(rows[1:] == rows[:-1])
     rows, first, end = rows[starts], edges[starts], edges[starts + 1]
     names = pieces[rows, first]
@@ -126,15 +135,10 @@ def _moments(pieces: Array, total: int) -> tuple[Array, Array, Array]:
 
 def _perimeters(pieces: Array, total: int) -> Array:
     """By Crofton's formula, from the crossings of lines in four directions."""
-    padded, crossings = np.pad(pieces, 1), np.zeros(total)
-    for first, second, spacing in (
-        (padded[1:], padded[:-1], 1),
-        (padded[:, 1:], padded[:, :-1], 1),
-        (padded[1:, 1:], padded[:-1, :-1], np.sqrt(0.5)),
-        (padded[1:, :-1], padded[:-1, 1:], np.sqrt(0.5)),
-    ):
-        crossed = first != second
-        crossings += spacing * np.bincount(np.r_[first[crossed], second[crossed]], minlength=total)
+    flat, row, crossings = np.pad(pieces, 1).ravel(), pieces.shape[1] + 2, np.zeros(total)
+    for step, spacing in (1, 1), (row, 1), (row + 1, np.sqrt(0.5)), (row - 1, np.sqrt(0.5)):
+        leaving = np.flatnonzero(flat[:-step] != flat[step:])  # a line enters a piece as often as it leaves it
+        crossings += 2 * spacing * np.bincount(flat[leaving], minlength=total)
     return crossings * np.pi / 8
 
 

@@ -1,5 +1,6 @@
-"""Filters over the last two axes of float32 images. They are meant for tiles, a few hundred pixels across."""
+"""Filters over the last two axes of float32 images."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import product
 
@@ -7,14 +8,14 @@ import numpy as np
 
 from inkcast.arrays import Array
 
+_BLOCK = 16  # rows of a banded matrix that are multiplied at a time; 16 to 32 are quickest
+_Banded = list[tuple[slice, Array]]  # for each block of rows, the columns that are not zero and their weights
+
 
 def blur(planes: Array, sigma: float, reach: int | None = None) -> Array:
     """A Gaussian blur, cut off `reach` pixels from the centre. Near a border it averages what is inside."""
-    rows, columns = planes.shape[-2:]
     reach = int(4 * sigma + 1) if reach is None else reach
-    # On a tile, two matrix products are several times faster than a sliding filter, whatever the width.
-    across = (planes.reshape(-1, columns) @ _gaussian(columns, sigma, reach).T).reshape(planes.shape)
-    return np.asarray(_gaussian(rows, sigma, reach) @ across)
+    return _filtered(planes, *(_gaussian(size, sigma, reach) for size in planes.shape[-2:]))
 
 
 def window_mean(planes: Array, reach: int = 1) -> Array:
@@ -22,21 +23,43 @@ def window_mean(planes: Array, reach: int = 1) -> Array:
 
 
 @lru_cache(maxsize=64)
-def _gaussian(size: int, sigma: float, reach: int) -> Array:
-    offset = np.arange(size)
-    profile = np.where(offset <= reach, np.exp(-0.5 * np.minimum(offset / sigma, 8) ** 2), 0).astype(np.float32)
-    weights = profile[np.abs(offset[:, None] - offset)]
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+def _gaussian(size: int, sigma: float, reach: int) -> _Banded:
+    def profile(offset: Array) -> Array:
+        return np.asarray(np.exp(-0.5 * np.minimum(offset / sigma, 8) ** 2) * (offset <= reach))
+
+    return _banded(np.arange(size), size, reach, profile)
 
 
 def interpolate(planes: Array, rows: Array, columns: Array) -> Array:
-    """Bilinear interpolation at a grid of places, measured in pixels from the top left corner."""
+    """Bilinear interpolation at a grid of rising places, measured in pixels from the top left corner."""
+    down, across = (
+        _banded(np.clip(places - 0.5, 0, size - 1), size, 1, lambda offset: np.maximum(1 - offset, 0))
+        for places, size in zip((rows, columns), planes.shape[-2:], strict=True)
+    )
+    return _filtered(planes, down, across)
 
-    def weights(places: Array, size: int) -> Array:
-        distance = np.abs(np.clip(places - 0.5, 0, size - 1)[:, None] - np.arange(size))
-        return np.asarray(np.maximum(1 - distance, 0), np.float32)
 
-    return np.asarray(weights(rows, planes.shape[-2]) @ planes @ weights(columns, planes.shape[-1]).T)
+def _banded(places: Array, size: int, reach: int, kernel: Callable[[Array], Array]) -> _Banded:
+    """The weighted means, at each of the `places`, of the pixels within `reach` along a line of this `size`."""
+    blocks = np.append(places, places[-1:].repeat(-len(places) % _BLOCK)).reshape(-1, _BLOCK)
+    width = min(int(np.ptp(blocks.astype(int), axis=1).max()) + 2 * reach + 1, size)
+    firsts = np.clip(blocks[:, 0].astype(int) - reach, 0, size - width)
+    weights = kernel(np.abs((blocks - firsts[:, None])[..., None] - np.arange(width)))
+    weights = (weights / weights.sum(axis=-1, keepdims=True)).astype(np.float32)
+    return [(slice(at, at + width), weights[i, : len(places) - i * _BLOCK]) for i, at in enumerate(firsts.tolist())]
+
+
+def _filtered(planes: Array, down: _Banded, across: _Banded) -> Array:
+    """Products with small matrices are many times faster than a sliding filter, whatever its width."""
+    rows, columns = (sum(len(weights) for _, weights in band) for band in (down, across))
+    lines = planes.reshape(-1, planes.shape[-1])
+    half = np.empty((len(lines), columns), np.result_type(planes, np.float32))
+    for i, (near, weights) in enumerate(across):
+        np.matmul(lines[:, near], weights.T, out=half[:, i * _BLOCK : (i + 1) * _BLOCK])
+    half, whole = half.reshape(*planes.shape[:-1], columns), np.empty((*planes.shape[:-2], rows, columns), half.dtype)
+    for i, (near, weights) in enumerate(down):
+        np.matmul(weights, half[..., near, :], out=whole[..., i * _BLOCK : (i + 1) * _BLOCK, :])
+    return whole
 
 
 def adaptive_nearest_neighbour(planes: Array) -> Array:
