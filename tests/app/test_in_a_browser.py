@@ -202,6 +202,8 @@ def test_press_work(tab, app, stocked, fogra, tmp_path):
     drop(tab, *tmp_path.glob("day*.txt"), zone=1)
     assert "From 2026-03-01 to 2026-03-08, the mean ΔE00 rose" in submit(tab)
     assert json.loads((app.library / "Press work" / "verify-1" / "result.json").read_text())["passed"] is False
+    click(tab, "Press work")
+    tab.get_by_text("1 of 2 sheets failed").wait_for()
 
 
 def test_micrographs(tab, app, stocked):

@@ -133,3 +133,10 @@ def test_a_kill_during_a_build_damages_nothing(serving, tmp_path):
         time.sleep(0.05)
     with serving(library) as second:  # the command finished by itself
         assert "Inkjet Gloss 1.icc" in ask(second, "/folder", place="Inkjet/Gloss").text
+
+
+def test_a_chosen_file_that_cannot_serve_is_not_swapped_for_another(app):
+    assert 'value="Photo.heic" selected' in ask(app, "/proof", image="Photo.heic").text
+    form = ask(app, "/task", _task="convert", image="Photo.heic", curves="gone.cal", source="AdobeRGB").text
+    assert 'value="Photo.heic" checked' in form and 'value="gone.cal" selected' in form
+    assert 'value="AdobeRGB" selected>Adobe RGB' in form

@@ -1,5 +1,7 @@
 """What a form offers before it is touched."""
 
+import json
+import os
 import shutil
 from dataclasses import replace
 
@@ -26,11 +28,30 @@ def studio(tmp_path):
     return Studio(library, Runs(library), {"profile": parameters_of(cli.command_named("profile"))})
 
 
-def offered(studio, values=None, added=()):
-    values = values or suggestions.suggested(studio, "profile", PAPER)
-    values = suggestions.completed(studio, "profile", PAPER, values, list(added), refused=bool(added))
-    values = suggestions.with_fit_relatives(studio, "profile", PAPER, values)
+def offered(studio, values=None, added=(), task="profile", paper=PAPER, refused=False):
+    values = values or suggestions.suggested(studio, task, paper)
+    values = suggestions.completed(studio, task, paper, values, list(added), refused)
+    values = suggestions.with_fit_relatives(studio, task, paper, values)
     return {name: [file.rpartition("/")[2] for file in files] for name, files in values.items()}
+
+
+def finished(studio, task, **values):
+    """A run's folder, without the wait for its command."""
+    (folder := studio.library.path(place := f"{PAPER}/{task}-1")).mkdir()
+    arguments = [TASKS[task].command, "--report", f"{place}/report.html"]
+    asked = {"version": 1, "values": values, "arguments": arguments, "when": "2026-03-04T10:00:00"}
+    (folder / "run.json").write_text(json.dumps(asked))
+    (folder / "result.json").write_text(json.dumps({"summary": ""}))
+    return studio.runs.read(place)
+
+
+def written(studio, readings, *names):
+    """The oldest first."""
+    places = [f"{PAPER}/{name}" for name in names]
+    for time, path in enumerate(map(studio.library.path, places)):
+        api.write_measurements(readings, path)
+        os.utime(path, (time, time))
+    return places
 
 
 def test_readings_are_told_from_colours_by_what_they_hold(studio):
@@ -41,21 +62,49 @@ def test_readings_are_told_from_colours_by_what_they_hold(studio):
     assert offered(studio)["source"] == ["colour chart.ti3"]
 
 
-def test_readings_without_device_values_come_with_their_own_chart(studio):
+@pytest.mark.parametrize("prefix", ["", "Sample "])  # a spot reader numbers its readings in its own way
+def test_readings_without_device_values_come_with_their_own_chart(studio, prefix):
     folder = studio.library.path(PAPER)
-    for name, count in ("other", 30), ("chart", 31):
-        api.chart("RGB", count).save(studio.library.root / name)
-        shutil.copy(studio.library.root / name / "chart.ti2", folder / f"{name}.ti2")
-    rows = "".join(f"{one},50,0,0\n" for one in api.read_patches(folder / "chart.ti2").ids)
+    for name, count in ("another", 30), ("chart", 31):
+        rows = "".join(f"{one},{8 * one},0,255\n" for one in range(count))
+        (folder / f"{name}.csv").write_text(f"SAMPLE_ID,RGB_R,RGB_G,RGB_B\n{rows}")
+    rows = "".join(f"{prefix}{one},50,0,0\n" for one in range(31))
     (folder / "read.csv").write_text(f"SAMPLE_ID,LAB_L,LAB_A,LAB_B\n{rows}")
-    assert offered(studio)["source"] == ["read.csv", "chart.ti2"]
+    assert offered(studio)["source"] == ["read.csv", "chart.csv"]
 
 
 @pytest.mark.parametrize(("rows", "kept"), [(slice(0, 100), []), (slice(100, 200), ["first.txt"])])
 def test_new_readings_replace_those_refused_but_another_page_joins_them(studio, fogra, rows, kept):
     api.write_measurements(fogra[:100], studio.library.path(first := f"{PAPER}/first.txt"))
     api.write_measurements(fogra[rows], studio.library.path(new := f"{PAPER}/new.txt"))
-    assert offered(studio, {"source": [first, new]}, [new])["source"] == [*kept, "new.txt"]
+    assert offered(studio, {"source": [first, new]}, [new], refused=True)["source"] == [*kept, "new.txt"]
+
+
+@pytest.mark.parametrize(("task", "name", "kept"), [("profile", "source", []), ("verify", "measurements", ["old.txt"])])
+def test_dropped_readings_are_not_averaged_with_those_of_an_earlier_result(studio, fogra, task, name, kept):
+    old, page, new = written(studio, fogra[:20], "old.txt", "page.txt", "new.txt")
+    finished(studio, task, **{name: [old]})
+    assert offered(studio, {name: [old, page, new]}, [new], task)[name] == [*kept, "page.txt", "new.txt"]
+
+
+def test_an_update_starts_with_the_newest_sheet_that_was_checked(studio, fogra):
+    sheets = written(studio, fogra[:20], "march.txt", "april.txt")
+    studio.library.path(chart := f"{PAPER}/strip.csv").write_text("RGB_R,RGB_G,RGB_B\n0,0,255\n")
+    finished(studio, "verify", measurements=[*sorted(sheets), chart])
+    assert offered(studio, task="update")["measurements"] == ["april.txt"]
+
+
+def test_variations_keep_the_limits_of_their_spot_colours(studio):
+    run = finished(studio, "spots", model=["press.icc"], colours=["brand.csv"], ink_limit=["200"])
+    assert suggestions.following(studio, run)["variations"]["ink_limit"] == ["200"]
+
+
+def test_a_paper_that_was_renamed_still_knows_which_readings_were_used(studio, fogra):
+    chart, _ = written(studio, fogra[:20], "chart.txt", "strip.txt")
+    finished(studio, "profile", source=[chart])
+    studio.library.path("Printer").rename(studio.library.path("pro-1000"))  # named as a result is
+    assert studio.library.listing("").folders == ["pro-1000"]
+    assert offered(studio, task="verify", paper="pro-1000/Paper")["measurements"] == ["strip.txt"]
 
 
 def test_only_papers_that_can_serve_are_offered_as_relatives(studio, built, fogra):

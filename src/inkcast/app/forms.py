@@ -8,7 +8,7 @@ from pathlib import Path
 from inkcast.app import words
 from inkcast.app.library import CURVES, FOLDERS, IMAGES, LINKS, MODELS, PROFILES, READINGS, Library
 from inkcast.app.runs import Values
-from inkcast.app.tasks import TASKS, Task
+from inkcast.app.tasks import BUILT_IN_SOURCES, TASKS, Task
 from inkcast.errors import InputError
 from inkcast.options import Parameter
 
@@ -59,7 +59,8 @@ def _field(task: Task, parameter: Parameter) -> Field:
     ask = task.asks.get(parameter.name)
     group, label = words.group_and_label(task.command, parameter.name)
     kinds = _KINDS.get(parameter.name, _PRINTERS) if parameter.kind is Path else ()
-    choices, hint = words.choices_of(parameter), words.hint_of(parameter)
+    choices = BUILT_IN_SOURCES if parameter.name == "source" and parameter.flags else words.choices_of(parameter)
+    hint = words.hint_of(parameter)
     if ask:
         label, kinds, choices = ask.label, ask.kinds or kinds, ask.choices or choices
         hint = hint if ask.hint is None else ask.hint

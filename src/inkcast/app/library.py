@@ -18,6 +18,7 @@ from inkcast.formats.images import IMAGE_SUFFIXES
 PROFILES, LINKS, MODELS, IMAGES, CURVES = "profiles", "links", "models", "images", "curves"
 READINGS, FOLDERS, OTHER = "readings", "folders", "other"
 RESULT = re.compile(r"([a-z]+)-(\d+)( \(\d+\))?")  # the name of a folder that one run of a task wrote
+ASKED = "run.json"  # in such a folder, and not in a printer's that is named pro-1000
 _KINDS = {
     **dict.fromkeys([".icc", ".icm"], PROFILES),
     ".inkcast": MODELS,
@@ -89,8 +90,10 @@ class Library:
         with os.scandir(f"{self.root}/{place}") as entries:
             for entry in sorted(entries, key=lambda entry: _natural(entry.name)):
                 if not entry.name.startswith(".") and not entry.is_symlink():
-                    folders = found.results if RESULT.fullmatch(entry.name) else found.folders
-                    (folders if entry.is_dir() else found.files).append(f"{place}/{entry.name}".lstrip("/"))
+                    group = found.files
+                    if entry.is_dir():
+                        group = found.results if _is_result(Path(entry)) else found.folders
+                    group.append(f"{place}/{entry.name}".lstrip("/"))
         return found
 
     def everything(self) -> Iterator[tuple[str, str]]:
@@ -101,7 +104,7 @@ class Library:
         found = self._listing(place)
         kinds = ((file, self._kind(file)) for file in found.files)
         # Of what a run wrote, only these can serve another.
-        useful = RESULT.fullmatch(place.rpartition("/")[2]) is None
+        useful = not _is_result(self.root / place)
         reused = (PROFILES, LINKS, MODELS, CURVES)
         yield from (one for one in kinds if useful or one[1] in reused or one[0].endswith(_REUSED))
         yield from ((folder, FOLDERS) for folder in found.folders)
@@ -115,10 +118,10 @@ class Library:
     def make_room(self, folder: str, name: str) -> str:
         """A new folder for one that is being dropped in, so that it is never mixed with another of its name."""
         (scratch := self.root / f".inkcast-{os.urandom(6).hex()}").mkdir()
-        return self.take_in(scratch, self.path(folder) / _folder_name(name))
+        return self.take_in(scratch, self.path(folder) / safe_name(name))
 
     def make_folder(self, *names: str) -> str:
-        parts = [_folder_name(name) for name in names if name.strip()]
+        parts = [safe_name(name) for name in names if name.strip()]
         self.path("/".join(parts)).mkdir(parents=True, exist_ok=True)
         return "/".join(parts)
 
@@ -176,9 +179,8 @@ def safe_name(name: str) -> str:
     return safe
 
 
-def _folder_name(name: str) -> str:
-    """One that cannot be taken for a result's."""
-    return safe.replace("-", " ") if RESULT.fullmatch(safe := safe_name(name)) else safe
+def _is_result(folder: Path) -> bool:
+    return bool(RESULT.fullmatch(folder.name)) and (folder / ASKED).exists()
 
 
 def _natural(name: str) -> str:

@@ -8,9 +8,9 @@ from starlette.routing import Route
 
 from inkcast.app import previews, suggestions
 from inkcast.app.forms import Field, arguments_of, fields_of, in_plain_words, named_in
-from inkcast.app.library import MODELS, PROFILES, safe_name
+from inkcast.app.library import ASKED, MODELS, PROFILES, safe_name
 from inkcast.app.routing import Asked, Studio, go_to, page, route
-from inkcast.app.runs import ASKED, PRINTED, Values
+from inkcast.app.runs import PRINTED, Values
 from inkcast.app.suggestions import Paper
 from inkcast.app.tasks import HUBS, PAPER_TASKS, TASKS, Task
 from inkcast.errors import InputError
@@ -151,9 +151,10 @@ def _fields(studio: Studio, task: Task) -> list[Field]:
 def _form(studio: Studio, name: str, place: str, values: Values) -> dict[str, object]:
     everything = list(studio.library.everything())
 
-    def offered(kinds: Iterable[str]) -> list[str]:
-        """This folder's own first."""
-        found = (file for file, kind in everything if kind in kinds)
+    def offered(field: Field) -> list[str]:
+        """This folder's own first. What was chosen stays even if it cannot serve, for the command to say why."""
+        found = [file for file, kind in everything if kind in field.kinds]
+        found += [file for file in values.get(field.name, []) if file not in (*found, *field.choices)]
         return sorted(found, key=lambda file: not file.startswith(f"{place}/"))
 
     fields = _fields(studio, TASKS[name])

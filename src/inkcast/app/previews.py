@@ -21,12 +21,12 @@ routes: list[Route] = []
 
 
 def address_for(studio: Studio, run: Run, files: list[str]) -> str:
-    """Of its first TIFF, if that can be shown: one from a device link may not say what its colours are."""
+    """Of its first TIFF, if that can be shown: plates, and what a link or curves made, have no profile."""
     if run.state == "done" and (image := next((file for file in files if file.endswith(".tif")), "")):
         if TASKS[run.task].command == "chart":
             return url("/chart", page=image)
         with suppress(InputError):
-            if "--plates" not in run.arguments:
+            if next(images.open_pages(studio.library.path(image))).header.profile:
                 thumbnail_of(studio, image)
                 return url("/picture", image=image)
     return ""

@@ -50,11 +50,11 @@ def chart_for(library: Library, readings: Sequence[str], charts: Sequence[str]) 
 
 
 def _belong(readings: list[Path], chart: Path) -> bool:
-    """Readings with device values of their own must have the chart's."""
-    measurements.read_measurements([*readings, chart])
+    """Readings with device values of their own must have the chart's. For others, the command asks how they pair."""
     own, asked = measurements.read_patches(readings), measurements.read_patches(chart)
     if own.device is None:
         return True
+    measurements.read_measurements([*readings, chart])
     got, wanted = (np.sort(one.values, axis=0) for one in (own, asked))
     return got.shape == wanted.shape and np.allclose(got, wanted, atol=_ROUNDING)
 

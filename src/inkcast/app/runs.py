@@ -5,23 +5,24 @@ Each run has a new folder: its outputs, `run.json` for what was asked, and `resu
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
-from inkcast.app.library import RESULT, Library
+from inkcast.app.library import ASKED, RESULT, Library
 from inkcast.errors import InputError
 from inkcast.formats import write_file
 
 VERSION = 1  # of run.json
-ASKED, PRINTED, PROGRESS, LOG = "run.json", "result.json", ".progress", ".log"
+PRINTED, PROGRESS, LOG = "result.json", ".progress", ".log"
 Values = dict[str, list[str]]  # a form's, by parameter
 State = Literal["running", "done", "refused", "stopped"]
 
@@ -89,7 +90,20 @@ class Runs:
         stopped = not printed or printed.get("interrupted")
         state: State = "running" if running else "stopped" if stopped else "done" if "summary" in printed else "refused"
         when = datetime.fromisoformat(asked["when"])
-        return Run(place, name[1], int(name[2]), asked["values"], asked["arguments"], when, state, printed)
+        return self._moved(Run(place, name[1], int(name[2]), asked["values"], asked["arguments"], when, state, printed))
+
+    def _moved(self, run: Run) -> Run:
+        """With its files where they are now, if its paper was renamed or moved. Its last output tells where it was."""
+        was = re.fullmatch(rf"(.+)/{run.task}-{run.number}(/[^/]+)?", run.arguments[-1])
+        if not was or was[1] == run.folder:
+            return run
+
+        def now(value: str) -> str:
+            path = self.library.root / run.folder / value.removeprefix(f"{was[1]}/")
+            return self.library.place(path) if value.startswith(f"{was[1]}/") and path.exists() else value
+
+        values = {name: list(map(now, given)) for name, given in run.values.items()}
+        return replace(run, values=values, arguments=list(map(now, run.arguments)))
 
     def within(self, folder: str) -> list[Run]:
         """The latest first."""

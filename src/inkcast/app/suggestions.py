@@ -8,7 +8,7 @@ from inkcast import printer
 from inkcast.app import readings
 from inkcast.app.library import FOLDERS, LINKS, MODELS, PROFILES
 from inkcast.app.routing import Studio
-from inkcast.app.runs import Run, Values
+from inkcast.app.runs import Run, State, Values
 from inkcast.app.tasks import PRESS, TASKS
 from inkcast.device import Device
 from inkcast.errors import InputError
@@ -70,15 +70,15 @@ class Paper:
         made = [f"{run.place}/chart.ti2" for run in self.runs if run.state == "done" and run.arguments[0] == "chart"]
         return [file for file in made + self.files if readings.held(self.studio.library, file)[:2] == (True, False)]
 
+    def given_to(self, *states: State) -> set[str]:
+        """What the runs in these states were given, apart from those that only look."""
+        runs = (run for run in self.runs if run.state in states and run.task not in ("inspect", "models"))
+        return {value for run in runs for given in run.values.values() for value in given}
+
     @cached_property
     def unused_readings(self) -> list[str]:
         """Those that nothing has been made from yet. Any that were refused give way to newer ones."""
-        used, refused = set[str](), set[str]()
-        for run in self.runs:
-            if run.task not in ("inspect", "models") and run.state != "stopped":
-                group = refused if run.state == "refused" else used
-                group.update(value for given in run.values.values() for value in given)
-        library = self.studio.library
+        library, used, refused = self.studio.library, self.given_to("done", "running"), self.given_to("refused")
         fresh = readings.among(library, [file for file in self.files if file not in used | refused], self.charts)
         since = self.build.when if self.build else None  # what was refused before the last build is done with
         again = {
@@ -105,7 +105,9 @@ class Paper:
         return next((run for run in done if all(run.values.get(name) == same[name] for name in same)), None)
 
     def given_last(self, task: str, **same: list[str | None]) -> list[str]:
-        return run.values.get(_READINGS_PARAMETERS[task], []) if (run := self.last(task, **same)) else []
+        """The readings of such a run that are still there."""
+        given = readings_of(run) if (run := self.last(task, **same)) else []
+        return [file for file in given if self.studio.library.path(file).exists()]
 
     @cached_property
     def steps(self) -> dict[str, Run | bool]:
@@ -142,8 +144,11 @@ def suggested(studio: Studio, task: str, folder: str) -> Values:
         chosen = paper.unused_readings
         if task == "verify":  # with the earlier sheets, which give the trend
             chosen = paper.given_last(task, profile=[paper.profile]) + chosen
+        elif task == "update" and not chosen:
+            sheets = [file for file in paper.given_last("verify") if readings.held(studio.library, file).has_colours]
+            chosen = studio.library.newest_first(sheets)[:1]
         elif not chosen:
-            chosen = paper.given_last("verify")[-1:] if task == "update" else paper.given_last("profile")
+            chosen = paper.given_last("profile")
         values[name] = chosen
     return values
 
@@ -152,11 +157,14 @@ def completed(studio: Studio, task: str, folder: str, values: Values, added: lis
     """With what goes with the files that were chosen, and without those that the `added` replace."""
     library, values = studio.library, dict(values)
     if name := _READINGS_PARAMETERS.get(task):
-        chosen = values.get(name, [])
-        if refused and (added := [file for file in added if file in chosen]):
-            chosen = readings.not_replaced(library, [file for file in chosen if file not in added], added) + added
-        charts = Paper(studio, folder).charts
-        values[name] = chosen + (readings.chart_for(library, chosen, charts) if set(chosen).isdisjoint(charts) else [])
+        paper, chosen = Paper(studio, folder), values.get(name, [])
+        new, earlier = [file for file in chosen if file in added], [file for file in chosen if file not in added]
+        if task != "verify" and any(readings.held(library, file).has_colours for file in new):
+            used = paper.given_to("done")  # of another day's print, which would be averaged with the new
+            earlier = [file for file in earlier if file not in used]
+        chosen = (readings.not_replaced(library, earlier, new) if refused else earlier) + new
+        charts = paper.charts if set(chosen).isdisjoint(paper.charts) else []
+        values[name] = chosen + readings.chart_for(library, chosen, charts)
     if task == "study" and (within := values.get("folder")) and library.kind(within[0]) == FOLDERS:
         files = {file: readings.held(library, file) for file in library.listing(within[0]).files}
         solids = [
@@ -201,7 +209,7 @@ def following(studio: Studio, run: Run) -> dict[str, Values]:
     if run.task == "link":
         given["destination"] = [file for file in run.values["destination"] if studio.library.kind(file) == PROFILES]
     elif run.task == "spots":
-        return {task: {name: run.values[name] for name in ("model", "colours")} for task in tasks}
+        return dict.fromkeys(tasks, run.values)  # with its limits and its light
     elif run.task == "study":
         return {task: {"source": [made]} for task in tasks if made}
     elif run.task in ("verify", "install", "strip"):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from inkcast.app.library import CURVES, FOLDERS, IMAGES, LINKS, MODELS, PROFILES, READINGS
 
 PHOTOGRAPHS, PRESS, MICROGRAPHS = "Photographs", "Press work", "Micrographs"  # where work without a paper is kept
+BUILT_IN_SOURCES = ("sRGB", "AdobeRGB")  # the sources that need no file
 _INTENTS = ("perceptual", "relative", "saturation", "absolute")
 _REPORT = {"report": "report.html"}
 _MODELLED = (PROFILES, MODELS)
@@ -161,7 +162,7 @@ TASKS = {
             "source": Ask(
                 "The work was made for",
                 _PRINTER,
-                ("sRGB", "AdobeRGB"),
+                BUILT_IN_SOURCES,
                 "A profile, or a standard's data such as FOGRA39.",
             ),
             "destination": Ask("It will be printed on", _PRINTER),

@@ -32,7 +32,7 @@ _MOST_SOLIDS = 8
 
 @route(routes, "/proof")
 def proof_page(studio: Studio, asked: Asked) -> Response:
-    profiles, pictures = _choices(studio)
+    profiles, pictures = _choices(studio, asked)
     profile, image = asked["profile"] or _newest(studio, profiles), asked["image"] or _newest(studio, pictures)
     return page("proof.html", asked=asked, profiles=profiles, images=pictures, profile=profile, image=image)
 
@@ -85,7 +85,7 @@ def proof_picture(studio: Studio, asked: Asked) -> Response:
 
 @route(routes, "/gamuts")
 def gamuts_page(studio: Studio, asked: Asked) -> Response:
-    profiles, pictures = _choices(studio)
+    profiles, pictures = _choices(studio, asked)
     chosen, beside = asked.all("profile"), asked.all("space")
     if not asked["_filled"]:
         chosen, beside = chosen or [_newest(studio, profiles)], beside or ["sRGB"]
@@ -140,11 +140,12 @@ def _next_step(studio: Studio, asked: Asked, changes: dict[str, Any], intent: st
     return plain(command=typed([command, *arguments, "-o", output]), next={"address": address, "label": label})
 
 
-def _choices(studio: Studio) -> tuple[list[str], list[str]]:
-    """Printers' profiles, and pictures."""
+def _choices(studio: Studio, asked: Asked) -> tuple[list[str], list[str]]:
+    """Printers' profiles, and pictures. What was asked for stays even if it cannot serve, so the page says why."""
     everything = list(studio.library.everything())
     pictures = [file for file, kind in everything if kind == IMAGES and not file.startswith(f"{MICROGRAPHS}/")]
-    return [file for file, kind in everything if kind in (PROFILES, MODELS)], pictures
+    profiles = [file for file, kind in everything if kind in (PROFILES, MODELS)]
+    return [*dict.fromkeys(profiles + asked.all("profile"))], [*dict.fromkeys(pictures + asked.all("image"))]
 
 
 def _newest(studio: Studio, places: list[str]) -> str:
