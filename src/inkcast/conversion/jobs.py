@@ -102,20 +102,20 @@ def jobs_for(images: Picture | Sequence[Path], outputs: Outputs, router: Router,
 
 class Trial(NamedTuple):
     files: list[Path]  # all that will be written
-    pixels: list[int]  # of each job
+    memory: list[int]  # the bytes that each job holds decoded
 
 
 def trial_run(jobs: Iterable[Job], router: Router, prices: InkPrices) -> Trial:
     """Refuse what can be refused before any long work, and tell the router what is to come."""
     files: list[Path | None] = []
-    pixels = []
+    memory = []
     inks: dict[str, None] = {}
     for job in jobs:
         files += [*job.files, job.outputs.proof, job.outputs.gamut_warning]
-        pixels.append(sum(page.image.rows * page.image.columns for page in job.pages))
+        memory.append(max(page.image.memory for page in job.pages))
         for page in job.pages:
             inks |= dict.fromkeys(page.inks)
             if page.is_8_bit_rgb:
                 router.expect(page.origin, page.image.rows * page.image.columns)
     check_prices(prices, list(inks))
-    return Trial([file for file in files if file], pixels)
+    return Trial([file for file in files if file], memory)

@@ -32,7 +32,7 @@ from inkcast.formats.images import Picture, first_few
 from inkcast.profiling.links import DEFAULT_RULES, LinkOptions
 from inkcast.results import Facts, plain
 
-_MOST_PIXELS_IN_PAIRS = 64_000_000  # a full-frame camera's; two such stay within 1 GB as baseline JPEG
+_MOST_BYTES_IN_PAIRS = 256_000_000  # of a decoded image; two such and their bands stay within 1 GB
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ def convert(
             formats.make_folder(folder)
         profiles = (one.name for one in (router.through, router.source, target) if one)
         check_outputs(trial.files, [*inputs, curves, *profiles])
-        runs = _runs(jobs(), trial.pixels, router, paper_colour, progress)
+        runs = _runs(jobs(), trial.memory, router, paper_colour, progress)
         first, sample = next(runs)
         done = (first, *(converted for converted, _ in runs))
 
@@ -211,15 +211,15 @@ def _notes_on(images: Sequence[ConvertedImage]) -> Iterator[str]:
 
 
 def _runs(
-    jobs: Iterator[Job], pixels: Sequence[int], router: Router, paper_colour: bool, progress: Callable[[str], None]
+    jobs: Iterator[Job], memory: Sequence[int], router: Router, paper_colour: bool, progress: Callable[[str], None]
 ) -> Iterator[tuple[ConvertedImage, Sample]]:
     """Two images at once where memory allows, so that one is decoded or written while the other is converted."""
-    if len(pixels) == 1 or max(pixels) > _MOST_PIXELS_IN_PAIRS:
+    if len(memory) == 1 or max(memory) > _MOST_BYTES_IN_PAIRS:
         yield from (_run(job, router, paper_colour, progress) for job in jobs)
         return
     quietly = partial(_run, router=router, paper_colour=paper_colour, progress=lambda step: None)
     for number, run in enumerate(in_turn(quietly, (job.routed(router) for job in jobs), threads=2), 1):
-        progress(f"Converted {number} of {len(pixels)} images")
+        progress(f"Converted {number} of {len(memory)} images")
         yield run
 
 

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 
 from inkcast.colorimetry.spaces import srgb_encode
 from inkcast.errors import InputError
-from inkcast.formats.images import Picture, png_bytes, read_image
+from inkcast.formats.images import Picture, open_pages, png_bytes, read_image
 
 
 def noise(channels, kind=np.uint8):
@@ -128,3 +128,18 @@ def test_a_progressive_jpeg_too_large_for_a_gigabyte_is_refused_by_its_header(tm
     path.write_bytes(data[:at] + (10_000).to_bytes(2) + (20_000).to_bytes(2) + data[at + 4 :])
     with pytest.raises(InputError, match=f"progressive.*baseline JPEG, or with at most {most} megapixels"):
         read_image(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "how", "per_pixel"),
+    [
+        ("a.jpg", "RGB", {}, 3),
+        ("a.jpg", "RGB", {"progressive": True, "subsampling": "4:4:4"}, 9),
+        ("a.png", "RGBA", {}, 4),
+        ("a.png", "I;16", {}, 2),
+        ("a.tif", "RGB", {}, 0),
+    ],
+)
+def test_the_header_tells_the_memory_that_decoding_takes(tmp_path, name, mode, how, per_pixel):
+    Image.new(mode, (200, 200)).save(tmp_path / name, **how)
+    assert next(open_pages(tmp_path / name)).memory / 200**2 == pytest.approx(per_pixel, abs=0.1)

@@ -25,8 +25,7 @@ def jpeg_pages(path: Path) -> Iterator[ImageFile]:
     with path.open("rb") as file, _any_size(), JpegImagePlugin.JpegImageFile(file) as image:
         scan = file.tell()
         check_size(*image.size, path)
-        if image.info.get("progressive"):
-            _check_progressive_size(image, path)
+        per_pixel = _progressive_bytes(image, path) if image.info.get("progressive") else len(image.layer)
         exif, profile = image.getexif(), image.info.get("icc_profile")
         # A camera set to Adobe RGB embeds no profile: it marks the file as uncalibrated, and as a DCF option file.
         uncalibrated = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.ColorSpace) == 0xFFFF
@@ -43,7 +42,8 @@ def jpeg_pages(path: Path) -> Iterator[ImageFile]:
         # Four channels are stored as Adobe began it, with the paper at 255.
         return replace(header, pixels=np.invert(pixels, out=pixels) if image.mode == "CMYK" else pixels)
 
-    yield ImageFile.whole(image.height, image.width, header, decode, exif.get(ORIENTATION, 1))
+    memory = round(per_pixel * image.width * image.height) + path.stat().st_size
+    yield ImageFile.whole(image.height, image.width, header, decode, exif.get(ORIENTATION, 1), memory)
 
 
 @contextmanager
@@ -57,16 +57,17 @@ def _any_size() -> Iterator[None]:
             Image.MAX_IMAGE_PIXELS = limit
 
 
-def _check_progressive_size(image: JpegImagePlugin.JpegImageFile, path: Path) -> None:
-    """Beside the pixels, the decoder must hold two bytes for every stored sample until the last scan."""
+def _progressive_bytes(image: JpegImagePlugin.JpegImageFile, path: Path) -> float:
+    """A pixel's. Beside the pixels, the decoder must hold two bytes for every stored sample until the last scan."""
     samples = [across * down for _, across, down, _ in image.layer]
-    most = _PROGRESSIVE_BYTES / (len(samples) + 2 * sum(samples) / max(*samples, 1))
-    if image.width * image.height > most:
+    per_pixel: float = len(samples) + 2 * sum(samples) / max(*samples, 1)
+    if image.width * image.height > (most := _PROGRESSIVE_BYTES / per_pixel):
         problem = (
             f"This progressive JPEG has {image.width} × {image.height} pixels, and would need over 1 GB of memory."
         )
         cure = f"Save it as a TIFF or a baseline JPEG, or with at most {most // 10**6:.0f} megapixels."
         raise InputError(problem, cure, file=path)
+    return per_pixel
 
 
 def jpeg_bytes(pixels: Array) -> bytes:

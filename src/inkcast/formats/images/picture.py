@@ -88,6 +88,7 @@ class ImageFile:
     columns: int
     header: Picture  # with no rows, and perhaps without its alpha
     opened: Callable[[], Bands]  # decodes whatever cannot be read a band at a time
+    memory: int = 0  # the bytes which that takes
 
     @classmethod
     def of(cls, picture: Picture) -> "ImageFile":
@@ -96,7 +97,13 @@ class ImageFile:
 
     @classmethod
     def whole(
-        cls, rows: int, columns: int, header: Picture, decode: Callable[[], Picture], orientation: int = 1
+        cls,
+        rows: int,
+        columns: int,
+        header: Picture,
+        decode: Callable[[], Picture],
+        orientation: int = 1,
+        memory: int = 0,
     ) -> "ImageFile":
         """An image that is decoded in one piece, and turned upright.
 
@@ -112,7 +119,7 @@ class ImageFile:
             upright = stored.each(lambda part: (part.swapaxes(0, 1) if swapped else part)[::down, ::across])
             return lambda band: upright.each(lambda part: part[band])
 
-        return cls(*((columns, rows) if swapped else (rows, columns)), replace(header, dpi=dpi), opened)
+        return cls(*((columns, rows) if swapped else (rows, columns)), replace(header, dpi=dpi), opened, memory)
 
 
 def check_size(columns: int, rows: int, path: Path) -> None:

@@ -35,7 +35,9 @@ def png_pages(path: Path) -> Iterator[ImageFile]:
         samples = np.atleast_3d(imagecodecs.png_decode(path.read_bytes()))
         return replace(header, pixels=samples[..., :channels], alpha=None if samples.shape[2] % 2 else samples[..., -1])
 
-    yield ImageFile.whole(image.height, image.width, header, decode, exif.get(ORIENTATION, 1))
+    per_pixel = (channels + image.has_transparency_data) * nothing.itemsize
+    memory = per_pixel * image.width * image.height + path.stat().st_size
+    yield ImageFile.whole(image.height, image.width, header, decode, exif.get(ORIENTATION, 1), memory)
     if image.is_animated:
         raise InputError("This PNG is an animation.", "Save the frame that you want as an image.", file=path)
 

@@ -73,7 +73,8 @@ def _image(path: Path, page: tifffile.TiffPage) -> ImageFile:
     orientation = int(page.tags.valueof(ORIENTATION, 1))
     if orientation == 1 and (page.is_final or (page.tilelength or page.rowsperstrip) <= _TALLEST_SEGMENT):
         return ImageFile(page.imagelength, page.imagewidth, header, lambda: band)
-    return ImageFile.whole(page.imagelength, page.imagewidth, header, lambda: band(slice(None)), orientation)
+    memory = 2 * page.nbytes  # a piece may be the whole page, and is copied into place
+    return ImageFile.whole(page.imagelength, page.imagewidth, header, lambda: band(slice(None)), orientation, memory)
 
 
 def _extras(page: tifffile.TiffPage) -> list[int]:
