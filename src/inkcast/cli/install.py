@@ -15,4 +15,8 @@ def install(profile: Annotated[Path, typer.Argument(help="An ICC profile.")]) ->
         f"Restart your printing program and choose “{done.description}” there, with the driver's own colour "
         "management off.",
     ]
+    lines += [
+        f"{other} has that name too, so a program may use it instead. Delete it, or give this profile another name."
+        for other in done.namesakes
+    ]
     return Outcome(lines, done.to_dict())

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from inkcast.errors import InputError
 from inkcast.formats import StrPath, free_name, write_file
 from inkcast.formats.icc import read_profile
 from inkcast.results import Facts, plain
@@ -14,6 +16,7 @@ from inkcast.results import Facts, plain
 class Installation:
     path: Path
     description: str  # the name that programs list
+    namesakes: tuple[Path, ...]  # other installed profiles with that name, of which a program may list any
 
     def to_dict(self) -> Facts:
         return plain(**vars(self))
@@ -25,7 +28,16 @@ def install(profile: StrPath) -> Installation:
     folder.mkdir(parents=True, exist_ok=True)
     path = free_name(folder / Path(profile).name, or_same_as=Path(profile))
     write_file(path, read.data)
-    return Installation(path, read.description)
+    others = (
+        other for other in sorted(folder.glob("*.[iI][cC][cCmM]")) if other.name.casefold() != path.name.casefold()
+    )
+    return Installation(path, read.description, tuple(one for one in others if _description(one) == read.description))
+
+
+def _description(path: Path) -> str | None:
+    with suppress(InputError, OSError):
+        return read_profile(path).description
+    return None
 
 
 def _profiles_folder() -> Path:
