@@ -307,6 +307,7 @@ def test_a_spot_readers_chart_lists_its_patches_as_they_lie():
     made = chart("CMYK", preset="ramps", instrument="CR30")
     places = [made.layout.location(slot) for slot in range(len(made.patches))]
     assert made.patches.locations.tolist() == places and made.patches.ids[:3].tolist() == ["1", "2", "3"]
+    assert len(made.slots) > len(places) and made._heading()[-1].endswith(f"as far as {places[-1]}.")
     assert made.patches.values[:6].any()  # they are shuffled all the same
     again = chart(values=made.patches, instrument="spot").patches
     assert again.locations.tolist() == places and np.array_equal(again.values, made.patches.values)

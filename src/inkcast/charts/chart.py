@@ -132,7 +132,8 @@ class Chart:
         title += (f" within {limit:.0%}" if limit else "") + ", through curves" * bool(self.curves)
         finish = "Let it dry." if device.additive else "Dry and finish it as you will the work."
         if not self.layout.instrument.scans:
-            read = "Read the patches one at a time: down strip A, then down the next."
+            last = self.patches.locations[-1]  # the bare places after it look like patches of paper
+            read = f"Read the patches one at a time: down strip A, then down the next, as far as {last}."
         elif self.recognisable:
             read = "Read each strip in one sweep, from bare paper to bare paper."
         else:

@@ -101,7 +101,8 @@ def _summary(result: "Chart", files: list[Path]) -> list[str]:
         way = "" if result.recognisable else ", each strip down from its label"
         lines.append(f"Read it with {layout.instrument.title} and chart.ti2 (ArgyllCMS's chartread){way}.")
     else:
-        lines.append("Read the patches in order, A1, A2 …, and give Inkcast chart.txt, the readings and --join order.")
+        order = f"A1, A2 … {listed.locations[-1]}"
+        lines.append(f"Read the patches in order, {order}, and give Inkcast chart.txt, the readings and --join order.")
     if result.for_i1profiler and not layout.is_band:
         lines.append(
             f"Or load {' or '.join(result.for_i1profiler)} into i1Profiler, and print the pages that it makes."
