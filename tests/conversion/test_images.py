@@ -219,7 +219,11 @@ def test_a_folder_is_converted_whole_or_not_at_all(inkcast, press_icc, tmp_path,
     failed = inkcast("convert", photos, press_icc, "-o", prints)
     assert failed.exit_code == 2 and "c.jpg" in failed.stderr and not prints.exists()
 
-    (photos / "c.jpg").unlink()
+    (photos / "c.jpg").rename(photos / "A.jfif")
+    assert "A.jfif would both become a.tif" in " ".join(
+        inkcast("convert", photos, press_icc, "-o", prints).stderr.split()
+    )
+    (photos / "A.jfif").unlink()
     said = json.loads(inkcast("convert", photos, press_icc, "-o", prints, "--proof", prints, "--json").stdout)
     assert sorted(file.name for file in prints.iterdir()) == ["a-proof.png", "a.tif", "b-proof.png", "b.tif"]
     assert said["ink"]["K"] == pytest.approx(said["images"][1]["ink"]["K"] / 2) and "notes.txt" in said["notes"][0]

@@ -97,7 +97,18 @@ def jobs_for(images: Picture | Sequence[Path], outputs: Outputs, router: Router,
     elif outputs.is_one_image:
         yield Job.of([page for path in images for page in open_pages(path)], outputs, router, finish)
     else:
+        _check_stems(images)
         yield from (Job.of(list(open_pages(path)), outputs.of_image(path), router, finish) for path in images)
+
+
+def _check_stems(images: Sequence[Path]) -> None:
+    """To macOS and Windows, names that differ only in case are one file."""
+    seen: dict[str, Path] = {}
+    for image in images:
+        if earlier := seen.get(image.stem.casefold()):
+            problem = f"This image and {earlier} would both become {image.stem}.tif."
+            raise InputError(problem, "Rename one of them, or leave it out.", file=image)
+        seen[image.stem.casefold()] = image
 
 
 class Trial(NamedTuple):

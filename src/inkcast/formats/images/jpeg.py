@@ -27,12 +27,12 @@ def jpeg_pages(path: Path) -> Iterator[ImageFile]:
         check_size(*image.size, path)
         per_pixel = _progressive_bytes(image, path) if image.info.get("progressive") else len(image.layer)
         exif, profile = image.getexif(), image.info.get("icc_profile")
-        # A camera set to Adobe RGB embeds no profile: it marks the file as uncalibrated, and as a DCF option file.
-        uncalibrated = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.ColorSpace) == 0xFFFF
-        if not profile and uncalibrated and exif.get_ifd(ExifTags.IFD.Interop).get(1) == "R03" and image.mode == "RGB":
+        if not profile and image.mode == "RGB" and _marked_adobe_rgb(exif):
             profile = imagecodecs.cms_profile("adobergb")
+    # Pillow makes up 72 dpi for Exif that states none.
+    stated = image.info.get("jfif_unit") or ExifTags.Base.XResolution in exif
     nothing = np.empty((0, 0, len(image.getbands())), np.uint8)
-    header = Picture(nothing, None, profile, stated_dpi(image.info.get("dpi")), str(path))
+    header = Picture(nothing, None, profile, stated_dpi(image.info.get("dpi") if stated else None), str(path))
 
     def decode() -> Picture:
         data = path.read_bytes()
@@ -44,6 +44,12 @@ def jpeg_pages(path: Path) -> Iterator[ImageFile]:
 
     memory = round(per_pixel * image.width * image.height) + path.stat().st_size
     yield ImageFile.whole(image.height, image.width, header, decode, exif.get(ORIENTATION, 1), memory)
+
+
+def _marked_adobe_rgb(exif: Image.Exif) -> bool:
+    """A camera embeds no profile. Most mark the file as uncalibrated and as a DCF option file, and some as space 2."""
+    space = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.ColorSpace)
+    return space == 2 or (space == 0xFFFF and exif.get_ifd(ExifTags.IFD.Interop).get(1) == "R03")
 
 
 @contextmanager

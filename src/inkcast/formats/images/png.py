@@ -1,6 +1,7 @@
 """PNG images."""
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,23 +12,29 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from inkcast.arrays import Array
+from inkcast.colorimetry import srgb_decode
 from inkcast.errors import InputError
 from inkcast.formats.images.picture import ORIENTATION, ImageFile, Picture, check_size, stated_dpi
 
 _SRGB = (1 / 2.2, 0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)  # gamma; x and y of white, red, green, blue
+# The cICP chunk numbers primaries and tone curves as ITU-T H.273 does. The wide primaries are BT.2020 and Display P3.
+_CODES = re.compile(rb"\0\0\0\x04cICP(..)", re.DOTALL)
+_WIDE = {9: (0.708, 0.292, 0.17, 0.797, 0.131, 0.046), 12: (0.68, 0.32, 0.265, 0.69, 0.15, 0.06)}
+_LINEAR, _HDR = 8, (16, 18)
 _DEPTH_AT, _IN_COLOUR = 24, 2  # the file's bits for each sample, and a bit of the byte after that
 
 
 def png_pages(path: Path) -> Iterator[ImageFile]:
     # Pillow reads the header, but would cut 16-bit colour to 8 bits.
-    with path.open("rb") as file:
-        depth, kind = file.read(_DEPTH_AT + 2)[_DEPTH_AT:]
-    with PngImagePlugin.PngImageFile(path) as image:
+    with path.open("rb") as file, PngImagePlugin.PngImageFile(file) as image:
         check_size(*image.size, path)
-        exif = Image.Exif()
+        exif, length = Image.Exif(), file.tell()
         exif.load(image.info.get("exif", b""))
+        file.seek(0)
+        chunks = file.read(length)
+    depth, kind = chunks[_DEPTH_AT : _DEPTH_AT + 2]
     channels = 3 if kind & _IN_COLOUR else 1
-    profile = image.info.get("icc_profile") or _described_profile(image.info, channels)
+    profile = image.info.get("icc_profile") or _coded_profile(chunks, path) or _described_profile(image.info, channels)
     nothing = np.empty((0, 0, channels), np.uint16 if depth == 16 else np.uint8)
     header = Picture(nothing, None, profile, stated_dpi(image.info.get("dpi")), str(path))
 
@@ -52,6 +59,19 @@ def png_bytes(pixels: Array, palette: Array | None = None, title: str = "") -> b
         facts.add_text("Title", title)
     image.save(file, "PNG", bits=8, compress_level=2, pnginfo=facts)
     return file.getvalue()
+
+
+def _coded_profile(chunks: bytes, path: Path) -> bytes | None:
+    """What the cICP chunk names, if that is not close to sRGB. Video's tone curves are taken as sRGB's."""
+    primaries, curve = found[1] if (found := _CODES.search(chunks)) else (0, 0)
+    if curve in _HDR:
+        raise InputError("This PNG has a high dynamic range, which no print has.", "Export it without HDR.", file=path)
+    if primaries not in _WIDE and curve != _LINEAR:
+        return None
+    steps = np.linspace(0, 1, 1024)
+    light = np.asarray(steps if curve == _LINEAR else srgb_decode(steps), np.float32)
+    corners = _WIDE.get(primaries, _SRGB[3:])
+    return imagecodecs.cms_profile("rgb", whitepoint=_SRGB[1:3], primaries=corners, transferfunction=light)
 
 
 def _described_profile(facts: dict[Any, Any], channels: int) -> bytes | None:

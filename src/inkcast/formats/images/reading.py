@@ -8,7 +8,7 @@ from inkcast.formats import images
 from inkcast.formats.images.picture import ImageFile, Picture, damage_reported
 from inkcast.formats.output import StrPath
 
-IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg")
+IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jfif")
 _READERS = {b"\x89PNG": "png_pages", b"\xff\xd8\xff": "jpeg_pages", b"II": "tiff_pages", b"MM": "tiff_pages"}
 
 
