@@ -287,3 +287,21 @@ def test_process_inks_are_cmyk_in_other_languages(inks, put):
 def test_a_list_keeps_its_names_when_one_comes_twice(names, put):
     path = put("Farbe;L;a;b\n" + "".join(f"{name};50;0;0\n" for name in names))
     assert read_patches(path, need="colours").names.tolist() == names
+
+
+def test_ramps_may_be_listed_ink_by_ink(put, tmp_path):
+    inks, steps = ["Black", "Cyan", "Magenta", "Yellow"], [[0, 95, 0, 0], [50, 70, 0, 0], [100, 40, 0, 0]]
+    rows, book = [",".join(map(str, step)) for step in steps], openpyxl.Workbook()
+    for ink in inks:
+        sheet = book.create_sheet(ink)
+        for row in (["Tint", "L", "a", "b"], *steps):
+            sheet.append(row)
+    book.save(tmp_path / "ramps.xlsx")
+    in_a_column = put("Ink,Tint,L,a,b\n" + "\n".join(f"{ink},{row}" for ink in inks for row in rows))
+    in_files = [put("\n".join([f"{ink},L,a,b", *rows]), f"{ink}.csv") for ink in inks]
+    for source in (in_a_column, in_files, tmp_path / "ramps.xlsx"):
+        found = read_measurements(source)
+        assert found.device == CMYK
+        assert found.values.tolist() == np.kron(np.eye(4)[[3, 0, 1, 2]], [[0], [0.5], [1]]).tolist()
+    steps_of_one = put("Step,Tint,L,a,b\n" + "\n".join(f"Pink {at},{row}" for at, row in enumerate(rows)))
+    assert len(read_measurements(steps_of_one).device) == 1

@@ -14,7 +14,7 @@ from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats.measurements import declarations, scales
 from inkcast.formats.measurements.headings import HEX, ColumnLayout, device_field, key, names_an_ink
-from inkcast.formats.measurements.inks import find_inks
+from inkcast.formats.measurements.inks import are_different_inks, find_inks, side_by_side
 from inkcast.formats.measurements.options import ReadOptions
 from inkcast.formats.measurements.tables import Table, is_number
 from inkcast.measurements import Patches, counting
@@ -25,6 +25,7 @@ _LAB_RANGE = np.array([[-1, -250, -250], [150, 250, 250]])
 _PART_OF_COLOUR = {"l*", "a*", "b*", "labl", "laba", "labb", "xyzx", "xyzy", "xyzz"}
 _PLAIN_CONTRAST = 30  # L*; any chart spans more from its paper to its heaviest patch
 _LIKE_DENSITIES = 0.04  # of full scale: no print has a density of 4
+_SHORTEST_RAMP = 2  # rows; Pink 1, Pink 2 and so on, each once, name the steps of one ink
 _MEND = "Correct the value or remove the row."
 
 
@@ -48,7 +49,7 @@ def _all_say(table: Table, column: int, pattern: re.Pattern[str]) -> bool:
 
 
 def _filled_down(table: Table, column: int | None) -> list[str]:
-    """A log may give its date or sheet once, in the first row of each."""
+    """A table may give its date, sheet or ink once, in the first row of each."""
     cells = [""] * len(table) if column is None else table.text(column).tolist()
     return list(accumulate(cells, lambda above, cell: cell or above))
 
@@ -189,11 +190,29 @@ class ColumnReader:
         if faint and (light := self._lightness()) is not None and np.ptp(light) > _PLAIN_CONTRAST:
             problem = f"{', '.join(device.channels)} vary too little to explain the colours; they may be densities."
             raise table.error(problem, "Give the values that were printed, or confirm these with `inks`.")
+        if len(device) == 1 and not (device.additive or cgats_names or self.options.inks):
+            device, raw = self._ramps(device, raw)
         unused = [i for i in self.layout.others if i not in columns and is_number(table.cell(0, i))]
         if guessed and not device.additive and (unused or device.space.endswith("CLR")):
             others = f", and not {', '.join(table.fields[i] for i in unused[:8])}" if unused else ""
             self.notes.append(f"The inks are taken to be {', '.join(device.channels)}{others}; `inks` names others.")
         return device, np.clip(raw / full, 0, 1)
+
+    def _ramps(self, device: Device, tints: Array) -> tuple[Device, Array]:
+        """One column of tints may be of several inks, which another column names, or of its worksheet's ink."""
+        table, inked = self.table, np.flatnonzero(tints)
+        for column in (*self.layout.others, self.layout.labels.get("name")):
+            if column is None or is_number(table.cell(0, column)):
+                continue
+            with suppress(InputError):  # a long remark is no ink
+                names = np.array(_filled_down(table, column))[inked].tolist()
+                if len(names) >= _SHORTEST_RAMP * len(set(names)) and are_different_inks(set(names)):
+                    device, which = side_by_side(names)
+                    values = np.zeros((len(table), len(device)))
+                    values[inked] = tints[inked] * which
+                    return device, values
+        titled = names_an_ink(table.title) and not names_an_ink(device.channels[0])
+        return Device((table.title,)) if titled else device, tints
 
     def _lightness(self) -> Array | None:
         """L* under any light, as evidence for the scale of the device values."""

@@ -1,10 +1,11 @@
 """Which columns are device values, which inks they are, and how they line up with a model's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from inkcast.arrays import Array
 from inkcast.device import CMY, CMYK, GREY_LEVEL, MAX_INKS, RGB, Device
 from inkcast.formats.measurements.headings import device_field, key, names_an_ink
 from inkcast.formats.measurements.tables import Table, is_number, unescaped
@@ -78,6 +79,20 @@ def find_inks(
         if not rest or (len(twin) == len(rest) and table.numbers(columns + twin).max() > 100):
             return expected, columns
     return _typed(table, free)
+
+
+def side_by_side(names: Sequence[str]) -> tuple[Device, Array]:
+    """For ramps that are listed ink by ink: their device, and (names, channels) with 1 for the ink of each."""
+    keys = list(map(_heading_key, names))
+    spelt = Device(tuple(dict(zip(keys, names, strict=True)).values()))
+    device = next((process for process in (CMY, CMYK) if channel_order(spelt, process)), spelt)
+    return device, np.equal.outer(keys, list(map(_heading_key, device.channels))).astype(float)
+
+
+def are_different_inks(names: Iterable[str]) -> bool:
+    """Two must be known for inks, and grey may be another word for a single black."""
+    keys = set(map(_heading_key, names))
+    return len(keys) <= MAX_INKS and "" not in keys and sum(map(names_an_ink, keys - {"gray", "grey"})) > 1
 
 
 def _repeated_by_name(table: Table, free: list[int], found: Device, columns: list[int]) -> Device | None:

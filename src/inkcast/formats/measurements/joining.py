@@ -11,7 +11,7 @@ from inkcast.colorimetry import delta_e, resampling
 from inkcast.curves import Curves
 from inkcast.device import RGB, Device
 from inkcast.errors import InputError
-from inkcast.formats.measurements.inks import channel_order, numbered
+from inkcast.formats.measurements.inks import are_different_inks, channel_order, numbered, side_by_side
 from inkcast.measurements import Patches, counting
 
 # Median ΔE00 between files at equal device values: worth a note, and too much for one printer and paper.
@@ -153,6 +153,11 @@ def _merge(parts: Sequence[Patches]) -> Patches:
     if odd := [part for part in parts if (part.device is None) != (first.device is None)]:
         lacking = first if odd[0].device else odd[0]
         raise InputError("It has no device values, unlike the others.", "Give its chart file too.", file=lacking.name)
+    alone = (one.device for one in parts if one.device and len(one.device) == 1 and not one.curves)
+    inks = [device.channels[0] for device in alone if not device.additive]
+    if len(inks) == len(parts) and are_different_inks(inks):  # a file for each ink's ramp
+        device, which = side_by_side(inks)
+        parts = [replace(one, device=device, values=one.values * ink) for one, ink in zip(parts, which, strict=True)]
     if devices := [part.device for part in parts if part.device]:
         named = next((device for device in devices if device != numbered(len(device))), devices[0])
         parts = [line_up(part, named) for part in parts]

@@ -233,7 +233,7 @@ def _patches(file: _File, options: ReadOptions, need: Need, device: Device | Non
         note = f"{file.name}: It holds {', '.join(offered)}; {chosen} is used (see `condition` and `uv`)."
         parts[0] = parts[0].noting(note)
     if (count := sum(part.has_colours or need == "values" for part in parts)) > 1:
-        parts[0] = parts[0].noting(f"{file.name}: Its {count} tables were merged; `sheet` picks one.")
+        parts[0] = parts[0].noting(f"{file.name}: Its {count} tables were all read; `sheet` picks one.")
     patches = combine(parts, options.join)
     if file.calibration and patches.device and need != "colours":
         return replace(patches, curves=formats.curves_of(file.calibration, patches.device))
