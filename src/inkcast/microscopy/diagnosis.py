@@ -18,8 +18,6 @@ _DARK, _MATRIX, _APART = 0.3, 0.1, -0.1  # of a display: its black, the share of
 _BLURRED = 2.0  # misfit over detail and sharpness: 0.5 to 1.1 on real dots, 2.3 and more on a blurred carton
 _DOUBTFUL_FIT, _NO_FIT = 0.28, 0.5  # see Scene.misfit
 _STRONG_RIVAL, _RIVAL_GAP = 0.2, 0.05  # a palette's chance, and how far it moves an ink, from which it is mentioned
-_IF_PALE = "If it is very pale or very dark, point at it with `points`."
-_IF_SOLID = " If it is printed solid, add a photograph of the substrate."
 
 
 def image_fault(micrograph: Micrograph) -> InputError | None:
@@ -44,8 +42,8 @@ def _is_display(roots: Array, detail: Array) -> bool:
     return bool(dark.mean() > _MATRIX and np.corrcoef(detail[::2, ~dark])[0, 1] < _APART)
 
 
-def scene_fault(scene: Scene, file: str) -> InputError | None:
-    """Why the default method's coverages would be guesses, if that is so."""
+def scene_fault(scene: Scene, file: str, show_inks: str) -> InputError | None:
+    """Why the default method's coverages would be guesses, if that is so. `show_inks` is as in `cautions`."""
     inked = scene.shares @ scene.inks.bits
     if (inked * (1 - inked)).max() < _SEEN:
         return _no_dots(file)
@@ -55,7 +53,7 @@ def scene_fault(scene: Scene, file: str) -> InputError | None:
         return InputError(problem, "Focus, raise the magnification, or crop to one even tint.", file=file)
     if scene.misfit > _NO_FIT:
         problem = f"The dots are not resolved: sharp dots of {', '.join(scene.inks.names)} do not explain this image."
-        cure = "Name every ink, and point at a pale one with `points`. Focus, or crop to one even tint."
+        cure = f"Name every ink; if one is pale, {show_inks}. Focus, or crop to one even tint."
         return InputError(problem, cure, file=file)
     return None
 
@@ -65,8 +63,8 @@ def _no_dots(file: str) -> InputError:
     return InputError("No dots can be seen: the image is all one primary.", cure, file=file)
 
 
-def cautions(scene: Scene) -> list[str]:
-    """Sentences on what to keep in mind about the default method's coverages."""
+def cautions(scene: Scene, show_inks: str) -> list[str]:
+    """What to keep in mind about the default method's coverages. `show_inks` says how the user can give their colours."""
     inks, palette, notes = scene.inks, scene.palette, []
     for group in scene.look_alikes:
         *others, last = (inks.primaries[primary] for primary in group)
@@ -77,7 +75,8 @@ def cautions(scene: Scene) -> list[str]:
         inks.names, inked, density, inks.density, scene.shares[1 << np.arange(len(inks))], strict=True
     ):
         if share < _SEEN:
-            notes.append(f"No {name} was found. {_IF_PALE}" + _IF_SOLID * (not inks.tint_known))
+            if_solid = "" if inks.tint_known else " If it is printed solid, add a photograph of the substrate."
+            notes.append(f"No {name} was found. If it is very pale or very dark, {show_inks}.{if_solid}")
         elif solid > 0.02 and scene.sample.coloured and found @ expected < 0.88 * length(found) * length(expected):
             notes.append(f"What was taken for {name} is not of the colour expected. Check the inks and the overlay.")
     guessed = sum(
@@ -87,12 +86,12 @@ def cautions(scene: Scene) -> list[str]:
         notes.append(f"Most of {' and '.join(unseen)} lies in those primaries, so it is little more than a guess.")
     gaps = np.abs((palette.rivals - palette.shares) @ inks.bits)[palette.chances > _STRONG_RIVAL]
     if disputed := np.compress((gaps > _RIVAL_GAP).any(axis=0), inks.names).tolist():
-        notes.append(f"Other colours for {', '.join(disputed)} fit nearly as well. Point at the inks with `points`.")
+        notes.append(f"Other colours for {', '.join(disputed)} fit nearly as well. To settle it, {show_inks}.")
     nameless = [name for name, density in zip(inks.names, inks.density, strict=True) if np.isnan(density[0])]
     if len(nameless) > 1:
         notes.append(
             f"The names {', '.join(nameless)} suggest no colours, so they were given from darkest to lightest. "
-            f"To be sure, add colours ({nameless[0]}=#c08040), or point at the inks with `points`."
+            f"To be sure, add colours ({nameless[0]}=#c08040), or {show_inks}."
         )
     if scene.shares[0] < 0.02 and not (inks.solid or inks.tint_known):
         notes.append(

@@ -16,6 +16,7 @@ from inkcast.microscopy import Circle, Dots, Inks, Micrograph, Scene, Screen, Se
 from inkcast.results import Facts, plain
 
 _MICROMETRES_PER_INCH = 25_400
+_POINT = "point at the inks with `points`"
 _LARGE = 4e6  # pixels from which the inks' dots are measured one at a time, to spare memory
 
 
@@ -32,6 +33,7 @@ class Segmentation:
     fault: InputError | None = None  # why the areas are guesses
     forced: bool = False  # they were asked for all the same
     pixel_size: float | None = None  # µm
+    show_inks: str = _POINT  # the advice where an ink's colour is in doubt
 
     @property
     def inks(self) -> Inks:
@@ -80,7 +82,7 @@ class Segmentation:
     @property
     def notes(self) -> list[str]:
         notes = [f"These figures are guesses. {self.fault.problem}"] if self.fault else []
-        notes += microscopy.cautions(self.scene) if self.method == "default" else []
+        notes += microscopy.cautions(self.scene, self.show_inks) if self.method == "default" else []
         if (unseen := 1 - self.micrograph.visible.mean()) >= 0.005:
             notes.append(f"{unseen:.0%} of the image lies outside the field of view, and is not counted.")
         return notes
@@ -169,7 +171,12 @@ class UnresolvedError(InputError):
 
 
 def segment_by(
-    methods: Sequence[str], micrograph: Micrograph, inks: Inks, space: str = "rgb", force: bool = False
+    methods: Sequence[str],
+    micrograph: Micrograph,
+    inks: Inks,
+    space: str = "rgb",
+    force: bool = False,
+    show_inks: str = _POINT,
 ) -> list[Segmentation]:
     """One segmentation for each method, with the work that they share done once."""
     if len(inks) > 1 and not micrograph.sample.coloured:
@@ -181,9 +188,11 @@ def segment_by(
         segmenters |= {method: microscopy.fit_method(method, start) for method in papers}
     fault, results = microscopy.image_fault(micrograph), []
     for method, (labels, areas) in zip(methods, micrograph.label(*map(segmenters.__getitem__, methods)), strict=True):
-        result = Segmentation(labels, areas, method, micrograph, scene, segmenters[method], fault, force)
+        result = Segmentation(
+            labels, areas, method, micrograph, scene, segmenters[method], fault, force, show_inks=show_inks
+        )
         if method == "default" and not fault:
-            result = replace(result, fault=microscopy.scene_fault(scene, micrograph.source))
+            result = replace(result, fault=microscopy.scene_fault(scene, micrograph.source, show_inks))
         if result.fault and not force:
             raise UnresolvedError(result, result.fault)
         results.append(result)

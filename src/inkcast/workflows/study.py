@@ -1,6 +1,5 @@
 """The experiment of Latorre, Peris-Fajarnes and Figueiredo: from micrographs to coverages to colour."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -32,6 +31,7 @@ from inkcast.studies import (
 )
 
 _SHOWN = 200  # working pixels of each image that are kept for the report, each way
+_SHOW_INKS = "photograph the substrate and each solid, as paper.png, C100.png and so on"
 
 
 @one_blas_thread()
@@ -92,9 +92,9 @@ def study(
         try:
             inks = Inks.named([plain.device.channels[ink] for ink in patch.inks]).looking_like(hints, hints["paper"])
             inks = replace(inks, solid=tuple(i for i, ink in enumerate(patch.inks) if patch.values[ink] == 1))
-            results = segment_by(methods, open_micrograph(patch.file, crop, linear), inks, space, force)
+            results = segment_by(methods, open_micrograph(patch.file, crop, linear), inks, space, force, _SHOW_INKS)
         except InputError as error:
-            return InputError(error.problem, _without_points(error.cure), file=patch.file)
+            return InputError(error.problem, error.cure, file=patch.file)
         # A coverage of 0, from a misnamed image or a hidden ink, would bend n and the curves.
         for (name, area), level in zip(results[0].ink_coverage.items(), patch.values[list(patch.inks)], strict=True):
             if level >= 0.1 and area < level / 20:
@@ -168,14 +168,8 @@ def _observation(patch: Patch, results: list[Segmentation], truth: Path | None, 
         sample_areas=default.scene.shares,
         photograph=eight_bit(micrograph.pixels[shown]).copy(),
         labels={name: each[shown].copy() for name, each in labels.items()},
-        notes=list(map(_without_points, default.notes)),
+        notes=default.notes,
     )
-
-
-def _without_points(advice: str) -> str:
-    """A study takes its hints from photographs, where `segment` takes points."""
-    instead = "hotograph the substrate and each solid, as paper.png, C100.png and so on"
-    return re.sub(r"(?<=[Pp])oint at [\w ]+ with `points`", instead, advice)
 
 
 def _n_from_images(seen: list[Observation]) -> float:
