@@ -1,10 +1,11 @@
 from functools import cache
+from io import BytesIO
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
-from inkcast.microscopy import Press, find_eyepiece
+from inkcast.microscopy import Press, find_eyepiece, photographed
 from inkcast.microscopy.scale import dot_size
 
 
@@ -28,6 +29,34 @@ def test_an_eyepieces_disc_is_found_without_its_fringe(top, left, body):
 )
 def test_black_ink_and_a_vignette_are_no_eyepiece(press, level):
     assert find_eyepiece(press.print({"K": level}, (100, 120)).pixels) is None
+
+
+@cache
+def tint(level=0.3):
+    return Press(pitch=22).print({"M": level}, (120, 160)).pixels
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG"])
+@pytest.mark.parametrize("colour", ["white", "black"])
+@pytest.mark.parametrize("shape", ["caption", "box", "frame", "turned"])
+def test_what_a_program_drew_is_left_out(shape, colour, format):
+    mask = Image.new("1", (160, 120), 1)
+    if shape in ("caption", "box"):
+        ImageDraw.Draw(mask).rectangle((0, 92, 160, 120) if shape == "caption" else (80, 88, 150, 114), 0)
+    else:
+        mask = mask.rotate(15) if shape == "turned" else mask.crop((20, 20, 140, 100)).crop((-20, -20, 140, 100))
+    image = Image.composite(Image.fromarray(tint()), Image.new("RGB", mask.size, colour), mask)
+    if shape in ("caption", "box"):
+        ImageDraw.Draw(image).text((100, 98), "50 um", "grey")
+    image.save(file := BytesIO(), format, quality=90)
+    found, truth = photographed(np.asarray(Image.open(file))), np.asarray(mask)
+    assert found[~truth].mean() < 0.05 and found[truth].mean() > 0.95
+
+
+@pytest.mark.parametrize("level", [0.03, 0.3, 0.8])
+@pytest.mark.parametrize(("gain", "offset"), [(1.5, 0), (np.linspace(0.8, 1.6, 160)[:, None], 0), (3, -550)])
+def test_burnt_out_paper_and_crushed_ink_are_counted(level, gain, offset):
+    assert photographed(np.clip(tint(level) * np.float32(gain) + offset, 0, 255).astype(np.uint8)).all()
 
 
 @pytest.mark.parametrize("times", [0.5, 1, 1.7, 6])

@@ -10,6 +10,7 @@ from .drawing import eight_bit as eight_bit
 from .drawing import primary_colours as primary_colours
 from .field import Circle as Circle
 from .field import find_eyepiece as find_eyepiece
+from .field import photographed as photographed
 from .filters import winners as winners
 from .inks import Inks as Inks
 from .inks import suggests_colour as suggests_colour

@@ -64,7 +64,7 @@ def _no_dots(file: str) -> InputError:
 
 
 def cautions(scene: Scene, show_inks: str) -> list[str]:
-    """What to keep in mind about the default method's coverages. `show_inks` says how the user can give their colours."""
+    """What to keep in mind about the default method's coverages. `show_inks` says how to give the inks' colours."""
     inks, palette, notes = scene.inks, scene.palette, []
     for group in scene.look_alikes:
         *others, last = (inks.primaries[primary] for primary in group)

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 from inkcast.arrays import Array, length
 from inkcast.microscopy.drawing import eight_bit
-from inkcast.microscopy.filters import blur
+from inkcast.microscopy.filters import LUMA, blur
 
 _THUMBNAIL = 240  # pixels along the longer side
 _DARK = 0.4  # of the field's sRGB level: a phone shows the surround at 0.05 to 0.25, and the field's dim rim at 0.6
@@ -16,6 +17,11 @@ _ROUNDNESS = 0.025  # how far the outline may stray from a circle, as a share of
 _SECTORS, _RINGS = 24, np.arange(0.99, 0.6, -0.01)  # where the fringe is looked for
 _LEAST_FRINGE, _MOST_FRINGE = 0.04, 0.2  # of the radius
 _FRINGE_COLOUR = 0.12  # of the field's sRGB level: a change towards the rim that would pass for a pale ink
+_SKETCH = 640  # the most pixels along the longer side in which margins are looked for
+_RINGING = 6  # 8-bit levels by which JPEG moves most of a flat colour, even beside text
+_LEAST_DRAWN = 0.001  # of the image: a smaller box cannot move a coverage
+_RAGGED = 0.01  # of the image: the bays that JPEG, and dots of the margin's colour, leave in a picture's outline
+_LEAST_PICTURE, _LARGEST_BOX = 0.25, 0.25  # of the image: or else they are a dot, and paper with dots on it
 
 
 class Circle(NamedTuple):
@@ -29,6 +35,68 @@ class Circle(NamedTuple):
         """(rows, columns), True inside."""
         down, across = np.arange(shape[0]) + 0.5 - self.y, np.arange(shape[1]) + 0.5 - self.x
         return np.asarray(across * across < (self.radius * self.radius - down * down)[:, None])
+
+
+def photographed(pixels: Array) -> Array:
+    """(rows, columns): False on what a program drew, such as a margin, a caption or the box of a scale bar.
+
+    Those have one exact colour. So have burnt-out paper and crushed blacks, but they lie all among the dots.
+    """
+    skip = -(-max(pixels.shape) // _SKETCH)
+    small = eight_bit(pixels[::skip, ::skip]).astype(np.int32)
+    codes = small[..., 0] << 16 | small[..., 1] << 8 | small[..., 2]
+    corner = codes[1:, 1:]
+    flat = (corner == codes[:-1, 1:]) & (corner == codes[1:, :-1]) & (corner == codes[:-1, :-1])
+    colours, counts = np.unique(corner[flat], return_counts=True)
+    drawn = np.zeros(codes.shape, bool)
+    for i in np.argsort(-counts)[:3]:
+        if counts[i] > _LEAST_DRAWN * codes.size:
+            change = (small - small[codes == colours[i]][0]).astype(np.float32)
+            apart = np.maximum(np.abs(change @ LUMA), length(change) / 3)  # JPEG smears colour more than brightness
+            ground = apart <= _RINGING
+            for part in _margin(ground), _box(ground):
+                if (part & ground).sum() > ground.sum() / 2 and _ends_abruptly(part, apart):
+                    drawn |= part
+    if not drawn.any():
+        return np.ones(pixels.shape[:2], bool)
+    kept = ~ndimage.binary_dilation(drawn, np.ones((3, 3), bool))  # the edge is a blend
+    return np.asarray(kept.repeat(skip, 1).repeat(skip, 0)[: len(pixels), : pixels.shape[1]])
+
+
+def _margin(ground: Array) -> Array:
+    """What lies round the picture, if nearly all that is not `ground` is in one piece; the rest is lettering."""
+    solid = ndimage.binary_opening(~ground, np.ones((3, 3), bool))
+    picture = _largest(solid)
+    if picture.sum() < max(0.8 * solid.sum(), _LEAST_PICTURE * ground.size):
+        return np.zeros_like(ground)
+    down, across = (
+        np.maximum.accumulate(picture, axis) & np.flip(np.maximum.accumulate(np.flip(picture, axis), axis), axis)
+        for axis in (0, 1)
+    )
+    convex = (down != across).sum() < _RAGGED * ground.size  # as a cluster of dots is not
+    return np.asarray(~(down | across) & convex)
+
+
+def _box(ground: Array) -> Array:
+    """The largest piece of `ground` with all that is written on it, if it is an upright rectangle."""
+    piece, box = _largest(ground), np.zeros_like(ground)
+    window = ndimage.find_objects(piece.view(np.uint8))[0]
+    within = ndimage.binary_dilation(piece)[window]
+    sides = np.r_[within[0], within[-1], within[:, 0], within[:, -1]]
+    box[window] = sides.mean() > 0.9 and within.size < _LARGEST_BOX * ground.size
+    return box
+
+
+def _ends_abruptly(part: Array, apart: Array) -> bool:
+    """Smooth or burnt-out paper fades into the paper beside it."""
+    near = ndimage.binary_dilation(part)
+    beside = apart[ndimage.binary_dilation(near) & ~near]
+    return bool((beside > 2 * _RINGING).sum() > 0.7 * len(beside))
+
+
+def _largest(plane: Array) -> Array:
+    pieces = ndimage.label(plane)[0]
+    return np.asarray(plane & (pieces == np.bincount(pieces[plane], minlength=1).argmax()))
 
 
 def find_eyepiece(pixels: Array) -> Circle | None:

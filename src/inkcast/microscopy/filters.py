@@ -8,6 +8,7 @@ import numpy as np
 
 from inkcast.arrays import Array
 
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # JPEG's
 _BLOCK = 16  # rows of a banded matrix that are multiplied at a time; 16 to 32 are quickest
 _Banded = list[tuple[slice, Array]]  # for each block of rows, the columns that are not zero and their weights
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkcast.arrays import Array
-from inkcast.microscopy.filters import blur
+from inkcast.microscopy.filters import LUMA, blur
 from inkcast.microscopy.micrograph import Tiles
 from inkcast.primaries import primary_inks
 
@@ -18,7 +18,6 @@ _FITTED_PIXELS = 24_000
 # Short, complete scatter round small dots looks the same as little scatter round larger ones. Limits keep them apart.
 _MOST_SCATTERED, _LEAST_SCATTER = 0.75, 1.5
 _BLEED = 1.5  # working pixels over which a camera smears colour
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # JPEG's
 _FRINGE = 3.0  # working pixels over which a simple lens spreads blue, as seen through two eyepieces
 _SIMULATED_GRAIN = 0.03
 # How hard the colours are held to the palette's, as shares of the pixels: always, and more as the grain passes that of
@@ -99,7 +98,7 @@ class Optics:
 
     def _bled(self, roots: Array) -> Array:
         smear = blur(roots, _BLEED) - roots
-        return np.asarray(roots + self.bleeding * (smear - np.tensordot(_LUMA, smear, 1)))
+        return np.asarray(roots + self.bleeding * (smear - np.tensordot(LUMA, smear, 1)))
 
     def _moved(self, step: Array) -> "Optics":
         focus, scatter = (np.exp(step[:2]) * (self.focus, self.scatter)).tolist()

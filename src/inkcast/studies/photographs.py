@@ -11,7 +11,17 @@ from inkcast.colorimetry import srgb_encode
 from inkcast.errors import InputError
 from inkcast.formats import StrPath
 from inkcast.formats.images import Picture, read_image
-from inkcast.microscopy import SMALLEST, SUBSTRATE_QUANTILE, VEIL, Circle, Inks, Light, Micrograph, find_eyepiece
+from inkcast.microscopy import (
+    SMALLEST,
+    SUBSTRATE_QUANTILE,
+    VEIL,
+    Circle,
+    Inks,
+    Light,
+    Micrograph,
+    find_eyepiece,
+    photographed,
+)
 
 Photograph = StrPath | Picture | Array  # an array is sRGB, (rows, columns, 3), as uint8 or uint16
 Crop = tuple[int, int, int, int]  # left, top, width, height
@@ -24,7 +34,7 @@ def open_micrograph(
     circle: Sequence[float] | None = None,
     mask: Photograph | None = None,
 ) -> Micrograph:
-    """Positions are in the whole, upright image. With no `circle` or `mask`, an eyepiece's disc is looked for."""
+    """Positions are in the whole, upright image. With no `circle` or `mask`, the print's edge is looked for."""
     picture = _picture(image)
     window = crop_window(crop, picture.pixels.shape, picture.source)
     top, origin = np.iinfo(picture.pixels.dtype).max, (window[1].start, window[0].start)
@@ -40,6 +50,7 @@ def open_micrograph(
         field = Circle(circle[0] - origin[0], circle[1] - origin[1], circle[2])
     elif mask is None and min(visible.shape) >= SMALLEST:
         field = find_eyepiece(pixels)
+        visible &= photographed(pixels)
     if field:
         visible &= field.mask(visible.shape)
     if mask is not None:
