@@ -220,6 +220,23 @@ def test_linear_images():
     assert right(segment(linear, "C,M", linear=True), segment(patch.pixels, "C,M").labels) > 0.995
 
 
+@pytest.mark.parametrize("bits", [10, 12, 14])
+def test_a_sensors_raw_counts_are_linear_light_and_so_are_its_solids(bits):
+    pixels = printed(C=0.2, M=0.7).pixels
+    raw = np.round((2**bits - 1) * srgb_decode(pixels / 255)).astype(np.uint16)
+    found = open_micrograph(raw)
+    assert np.abs(found.pixels / 257 - pixels).mean() < 0.5
+    assert f"{bits} of 16 bits" in found.notes[0]
+    dark = open_micrograph(raw // 5, like=found)
+    assert dark.typical_colour() == pytest.approx(found.typical_colour() / 5, abs=0.003)
+
+
+def test_sixteen_bits_without_a_profile_may_be_linear():
+    pixels = printed(C=0.2, M=0.7).pixels
+    assert "`linear`" in open_micrograph(pixels * np.uint16(257)).notes[0]
+    assert not open_micrograph(pixels).notes
+
+
 def test_magnification_changes_nothing_but_the_dots_size():
     patch = printed(SCREEN, LARGE, C=0.2, M=0.3)
     small = segment(patch.pixels, "C,M")

@@ -87,6 +87,8 @@ class Micrograph:
     source: str = ""  # the file, for messages
     origin: tuple[int, int] = (0, 0)  # the x and y in the whole image at which these pixels start
     field: Circle | None = None  # among these pixels, if the field is round
+    white: int | None = None  # the top of the camera's range, if its file held linear light
+    notes: tuple[str, ...] = ()  # on how the file was read
 
     @cached_property
     def dot_size(self) -> float:

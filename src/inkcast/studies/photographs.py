@@ -25,6 +25,7 @@ from inkcast.microscopy import (
 
 Photograph = StrPath | Picture | Array  # an array is sRGB, (rows, columns, 3), as uint8 or uint16
 Crop = tuple[int, int, int, int]  # left, top, width, height
+_SENSOR_BITS = (10, 12, 14)
 
 
 def open_micrograph(
@@ -33,13 +34,20 @@ def open_micrograph(
     linear: bool = False,
     circle: Sequence[float] | None = None,
     mask: Photograph | None = None,
+    like: Micrograph | None = None,
 ) -> Micrograph:
-    """Positions are in the whole, upright image. With no `circle` or `mask`, the print's edge is looked for."""
+    """Positions are in the whole, upright image. With no `circle` or `mask`, the print's edge is looked for.
+
+    A photograph of a dark solid does not show its camera's range, so it is read `like` a lighter one.
+    """
     picture = _picture(image)
     window = crop_window(crop, picture.pixels.shape, picture.source)
     top, origin = np.iinfo(picture.pixels.dtype).max, (window[1].start, window[0].start)
-    if linear and picture.profile is None:
-        encoded = np.round(top * srgb_encode(np.arange(top + 1) / top)).astype(picture.pixels.dtype)
+    white, notes = _linear_white(picture, linear)
+    if like and like.pixels.dtype == picture.pixels.dtype and picture.profile is None:
+        white = like.white
+    if white:
+        encoded = np.round(top * srgb_encode(np.minimum(np.arange(top + 1) / white, 1))).astype(picture.pixels.dtype)
         picture = replace(picture, pixels=encoded[picture.pixels])
     pixels = picture.srgb()[window]
     visible = np.ones(pixels.shape[:2], bool) if picture.alpha is None else picture.alpha[window] > top // 2
@@ -55,11 +63,28 @@ def open_micrograph(
         visible &= field.mask(visible.shape)
     if mask is not None:
         visible &= _counted(mask, picture.pixels.shape[:2])[window]
-    micrograph = Micrograph(pixels, visible, picture.source, origin, field)
+    micrograph = Micrograph(pixels, visible, picture.source, origin, field, white, notes)
     if min(visible.shape) < SMALLEST or visible.sum() < SMALLEST**2 * 3 / 4 or len(micrograph.sample.inner) < 400:
         cure = f"At least {SMALLEST} × {SMALLEST} opaque pixels are needed inside any crop, circle or mask."
         raise InputError("Too little of the image can be seen.", cure, file=picture.source)
     return micrograph
+
+
+def _linear_white(picture: Picture, linear: bool) -> tuple[int | None, tuple[str, ...]]:
+    """The top of the range if the image holds linear light, else None; and a note if that is a guess."""
+    if picture.profile is not None or picture.lab:
+        return None, ()
+    if picture.pixels.dtype == np.uint8:
+        return 255 if linear else None, ()
+    # Only a sensor's raw counts are stored without being scaled to the file's range.
+    brightest = picture.pixels.max()
+    bits = next(bits for bits in (*_SENSOR_BITS, 16) if brightest < 1 << bits)
+    if linear:
+        return (1 << bits) - 1, ()
+    if bits < 16:
+        cure = "If the camera applied a gamma, stretch them to 16 bits first."
+        return (1 << bits) - 1, (f"The values fill only {bits} of 16 bits, and were read as linear light. {cure}",)
+    return None, ("16 bits without a profile were read as sRGB. If they are linear light, give `linear`.",)
 
 
 def crop_window(crop: Crop | None, shape: tuple[int, ...], file: StrPath) -> tuple[slice, slice]:
@@ -74,7 +99,9 @@ def crop_window(crop: Crop | None, shape: tuple[int, ...], file: StrPath) -> tup
 def with_solids(inks: Inks, micrograph: Micrograph, solids: Mapping[str, Photograph], linear: bool) -> Inks:
     """The inks, expected to look as in these photographs of solids and of "paper"."""
     _require_known(inks, solids, "solid")
-    colours = {name: open_micrograph(solid, linear=linear).typical_colour() for name, solid in solids.items()}
+    colours = {
+        name: open_micrograph(solid, linear=linear, like=micrograph).typical_colour() for name, solid in solids.items()
+    }
     inks = inks.looking_like(colours, colours.get("paper", micrograph.typical_colour(SUBSTRATE_QUANTILE)))
     return replace(inks, tint_known="paper" in solids)
 

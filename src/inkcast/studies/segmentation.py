@@ -83,6 +83,7 @@ class Segmentation:
     def notes(self) -> list[str]:
         notes = [f"These figures are guesses. {self.fault.problem}"] if self.fault else []
         notes += microscopy.cautions(self.scene, self.show_inks) if self.method == "default" else []
+        notes += self.micrograph.notes
         if (unseen := 1 - self.micrograph.visible.mean()) >= 0.005:
             notes.append(f"{unseen:.0%} of the image lies outside the field of view, and is not counted.")
         return notes

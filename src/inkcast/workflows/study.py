@@ -82,10 +82,7 @@ def study(
         if truth:
             raise InputError("This label image is missing.", "Give one for every patch.", file=missing[0])
         truths = {}
-    singles = [patch for patch in found if patch.is_solid and len(patch.inks) < 2]
-    hints = _solid_colours(
-        plain, {patch.inks: open_micrograph(patch.file, crop, linear).typical_colour() for patch in singles}
-    )
+    hints = _solid_colours(plain, _photographed_solids(found, crop, linear))
 
     def observe(patch: Patch) -> Observation | InputError:
         progress(f"Segmenting {patch.name}")
@@ -127,16 +124,26 @@ def study(
     return result
 
 
-def _solid_colours(plain: Neugebauer, photographed: dict[tuple[int, ...], Array]) -> dict[str, Array]:
+def _photographed_solids(patches: list[Patch], crop: Crop | None, linear: bool) -> dict[int, Array]:
+    """Linear RGB: 0 is the substrate and 1 the first ink. Without the substrate's, the others' tell nothing."""
+    files = {one.inks[0] + 1 if one.inks else 0: one.file for one in patches if one.is_solid and len(one.inks) < 2}
+    if 0 not in files:
+        return {}
+    paper = open_micrograph(files.pop(0), crop, linear)
+    inks = {i: open_micrograph(file, crop, linear, like=paper).typical_colour() for i, file in files.items()}
+    return {0: paper.typical_colour()} | inks
+
+
+def _solid_colours(plain: Neugebauer, photographed: dict[int, Array]) -> dict[str, Array]:
     """The linear RGB to expect of the substrate and of each ink: as photographed, or else as measured."""
     names = ["paper", *plain.device.channels]
     singles = plain.primaries[[0, *(1 << np.arange(len(plain.device)))]]
     rgb = lab_to_xyz(spectra_to_lab(singles, plain.wavelengths)) @ np.linalg.inv(SRGB_TO_XYZ).T
-    shot = {names[inks[0] + 1 if inks else 0]: colour for inks, colour in photographed.items()}
+    shot = {names[i]: colour for i, colour in photographed.items()}
     measured_paper = np.maximum(rgb[0], 1e-3)
     # A camera may be balanced on the substrate or on white, so half of the measured tint is expected.
     paper = shot.get("paper", np.sqrt(measured_paper))
-    return dict(zip(names, rgb / measured_paper * paper, strict=True)) | (shot if "paper" in shot else {})
+    return dict(zip(names, rgb / measured_paper * paper, strict=True)) | shot
 
 
 def _observation(patch: Patch, results: list[Segmentation], truth: Path | None, crop: Crop | None) -> Observation:
