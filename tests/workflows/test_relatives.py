@@ -7,14 +7,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from inkcast import InputError, Printer, delta_e, fit, load, read_measurements, update
+from inkcast import InputError, Printer, delta_e, fit, load, profile, read_measurements, update
+from inkcast.colorimetry import to_relative
 from inkcast.device import CMYK, RGB, Device
 from inkcast.formats.icc import read_profile
 from inkcast.formats.icc.container import assemble
-from inkcast.formats.measurements import measurements_text
+from inkcast.formats.measurements import ReadOptions, measurements_text
 from inkcast.lookup import evenly_spread
+from inkcast.measurements import Measurements
 from inkcast.models import TabulatedModel
 from inkcast.printer import inking_for, load_relatives
+from inkcast.profiling import IccOptions
 from inkcast.separation import InkOptions
 from support import ROOT
 
@@ -126,3 +129,57 @@ def test_reading_a_chart_many_times_changes_neither_the_stated_error_nor_the_adv
     once, often = (update(old, few[np.tile(np.arange(len(few)), times)]) for times in (1, 8))
     assert often.printer.accuracy.mean == pytest.approx(once.printer.accuracy.mean, rel=0.25)
     assert often.second_chart.gain == pytest.approx(once.second_chart.gain, abs=0.02)
+
+
+@pytest.mark.parametrize("command", ["fit", "profile"])
+def test_a_relative_in_a_folder_is_not_written_over(shop, inkcast, tmp_path, command):
+    folder, _ = shop
+    (fit if command == "fit" else profile)(folder / "glossy.ti3").save(glossy := tmp_path / "glossy")
+    before = glossy.read_bytes()
+    done = inkcast(command, folder / "few.ti3", "--like", tmp_path, "-o", glossy)
+    assert "also an input" in done.stderr
+    assert glossy.read_bytes() == before
+
+
+@pytest.mark.parametrize("kept_as", [lambda chart: chart, lambda chart: profile(chart).icc], ids=["chart", "profile"])
+def test_the_same_small_chart_on_another_day_does_not_flatter_itself(shop, kept_as):
+    folder, matte = shop
+    values = read_measurements(folder / "few.ti3").values
+
+    def bumpy(lab, values):  # at a scale that sixty patches cannot follow
+        return lab + 2 * np.sin(9 * values) * np.sin(7 * np.roll(1 - values, 1, axis=1)) * values
+
+    def read(values, seed):
+        chart = matte.measure(values)
+        noise = np.random.default_rng(seed).normal(0, 0.1, chart.lab.shape)
+        return Measurements.of(RGB, values, lab=bumpy(chart.lab, values) + noise)
+
+    today, twin, tests = read(values, 1), kept_as(read(values, 2)), read(matte.recipes(200, seed=9), 3)
+    printer = fit(today, like=[twin])
+    assert printer.accuracy.mean > 0.75 * delta_e(printer.model.lab(tests.values), tests.lab).mean()
+    assert fit(today, like=[twin, read(np.vstack([values, matte.recipes(300, seed=5)]), 4)]).model.helped[0] < 0.2
+
+
+def test_an_update_keeps_its_measurement_condition_and_gets_a_name_of_its_own(shop, tmp_path):
+    folder, _ = shop
+    few = read_measurements(folder / "few.ti3")[:12]
+    m2 = write(replace(few, condition="M2"), tmp_path / "a.ti3")
+    m0 = write(replace(few, condition="M0", spectra=0.9 * few.spectra), tmp_path / "b.ti3")
+    named = IccOptions(description="glossy, updated")
+    first = update(fit(folder / "glossy.ti3"), [m0, m2], icc=named, options=ReadOptions(condition="M2")).icc
+    assert "targ" not in first.tags
+    second = update(first, [m0, m2])
+    assert second.drift.mean < 0.2
+    assert second.icc.description == "glossy, updated 2 times"
+
+
+def test_the_paper_alone_makes_no_profile_with_relatives(shop):
+    folder, _ = shop
+    with pytest.raises(InputError, match="No patch has any R"):
+        fit(read_measurements(folder / "few.ti3")[:1], like=folder / "glossy.ti3")
+
+
+def test_readings_relative_to_the_paper_are_pointed_out(shop):
+    few = read_measurements(shop[0] / "few.ti3")
+    relative = Measurements.of(RGB, few.values, lab=to_relative(few.lab, few.lab[0]))
+    assert ["perfect white" in " ".join(fit(chart).notes) for chart in (few, relative)] == [False, True]

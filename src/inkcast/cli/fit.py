@@ -58,6 +58,7 @@ def fit(
             options=reading,
             progress=step,
         )
+    check_outputs([output], printer.relatives)
     printer.save(output)
 
     facts = printer.to_dict()

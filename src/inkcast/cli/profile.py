@@ -46,6 +46,7 @@ def profile(
             options=reading,
             progress=step,
         )
+        check_outputs([output, report], result.printer.relatives)
         step("Writing")
         return deliver(result, output, report)
 

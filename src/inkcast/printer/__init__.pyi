@@ -8,8 +8,8 @@ from .loading import Loadable as Loadable
 from .loading import holds_printer as holds_printer
 from .loading import load as load
 from .modelled import Printer as Printer
+from .provenance import readings_settings as readings_settings
 from .relatives import Like as Like
 from .relatives import Relatives as Relatives
 from .relatives import load_relatives as load_relatives
-from .relatives import readings_settings as readings_settings
 from .surveying import survey_of as survey_of

@@ -1,4 +1,4 @@
-"""What a chart means for the prints that will be made from it: its paper's brighteners, and its calibration."""
+"""What a chart means for the prints that will be made from it: its paper, and its calibration."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from inkcast.measurements import Measurements, Patches
 
 _GLOW = 0.06  # how far paper peaks in the blue above its green: a blue tint alone, read in M2, stays under this
 _BLUISH = -3.0  # b* that paper seldom reaches without brighteners
+_PERFECT = 0.1  # in Lab; no real paper comes so near to L* 100 with no tint
 _BLUE, _GREEN = np.arange(420, 470, 10), np.arange(520, 570, 10)  # nm: where brighteners glow, and just beyond
 
 
@@ -39,6 +40,16 @@ def brightener_note(chart: Measurements) -> str | None:
     return (
         f"The paper {has} brighteners, whose glow is in these {readings}. Under LEDs or behind UV glass it will look "
         f"{shift}yellower, and so will light greys: M2 readings as well, with `uv`, allow for it."
+    )
+
+
+def relative_note(chart: Measurements) -> str | None:
+    paper = chart.lab[chart.is_paper()]
+    if not len(paper) or np.abs(paper.mean(axis=0) - [100, 0, 0]).max() > _PERFECT:
+        return None
+    return (
+        "The paper reads as a perfect white, so these readings seem to be relative to it. Absolute colours, as in "
+        "proofs and spot colours, will be too light. Export the readings again as absolute."
     )
 
 

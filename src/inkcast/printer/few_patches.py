@@ -12,6 +12,7 @@ from inkcast.measurements import Measurements
 from inkcast.models import relatives
 from inkcast.models.screening import Fault, Screening, Verdict, screen
 from inkcast.printer.modelled import Printer
+from inkcast.printer.provenance import left_out_recipes
 from inkcast.printer.relatives import Like, load_relatives
 
 _SUSPICIOUS = 5  # times the median miss; sixty sound patches seldom reach it
@@ -25,6 +26,9 @@ def fit_like(chart: Measurements, like: Like, *, keep_misreads: bool = False, ac
     The chart is screened as any other, but may leave gaps if the relatives can be trusted to fill them.
     """
     _require_paper(chart)
+    if unprinted := np.compress(chart.device.ink(chart.values).max(axis=0) == 0, chart.device.channels).tolist():
+        cure = "Add its solid. To change only the paper of a profile, use `inkcast update`."
+        raise InputError(f"No patch has any {unprinted[0]}, so the profile could not use it.", cure, file=chart.name)
     alone = None
     with suppress(InputError):  # it has too few patches to be judged by itself
         alone = screen(chart, keep_misreads=keep_misreads)
@@ -47,7 +51,8 @@ def fit_like(chart: Measurements, like: Like, *, keep_misreads: bool = False, ac
     if not accept_unsound:
         verdict.require_sound(chart.name)
     printer = _printer(model, replace(screening, verdict=verdict), _who_helped(model), *known.notes)
-    return printer if model.helped.any() else replace(printer, model=model.members[0])
+    files = tuple(file for one in known.printers for file in one.sources)
+    return replace(printer, model=model if model.helped.any() else model.members[0], relatives=files)
 
 
 def fit_changed(
@@ -61,7 +66,9 @@ def fit_changed(
     if not accept_unsound:
         screening.verdict.require_sound(chart.name)
     name = PurePath(before.sources[0]).name if before.sources else "the old profile"
-    model = relatives.fit_with_relatives(screening.sound, [relatives.Relative(name, before.model)])
+    model = relatives.fit_with_relatives(
+        screening.sound, [relatives.Relative(name, before.model, left_out_recipes(before))]
+    )
     notes = []
     if not model.helped.any():
         notes.append("The old profile is of no help with this print, so the colours come from the new patches alone.")

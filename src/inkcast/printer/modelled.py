@@ -22,7 +22,7 @@ from inkcast.formats.measurements import (
 from inkcast.measurements import Measurements
 from inkcast.models import PrinterModel
 from inkcast.models.screening import Verdict, misread_notes
-from inkcast.printer.advice import brightener_note, calibration_note
+from inkcast.printer.advice import brightener_note, calibration_note, relative_note
 from inkcast.printer.probes import probe
 from inkcast.printer.storage import to_tree
 from inkcast.results import Facts, plain
@@ -47,6 +47,7 @@ class Printer:
     profile: "IccProfile | None" = None  # that the model came from, or that was built from it
     sources: tuple[str, ...] = ()  # the files that it came from
     verdict: Verdict | None = None  # on its chart, if that was screened
+    relatives: tuple[str, ...] = ()  # the files that were read as such, those in folders too
 
     @property
     def device(self) -> Device:
@@ -62,7 +63,11 @@ class Printer:
         """The measurement condition of the readings behind it, or "" if that is not known."""
         if self.measurements:
             return self.measurements.condition
-        return embedded_condition(self.profile.tags) if self.profile else ""
+        if self.profile is None:
+            return ""
+        return embedded_condition(self.profile.tags) or str(
+            self.profile.settings.get("readings", {}).get("condition", "")
+        )
 
     def require_as_fitted(self, options: ReadOptions) -> None:
         """Refuse options that could only have been obeyed while its chart was read."""
@@ -122,7 +127,7 @@ class Printer:
         """What reading its chart assumed, and what the chart means for prints."""
         if not (chart := self.measurements):
             return ()
-        return (*chart.notes, *filter(None, [calibration_note(chart), brightener_note(chart)]))
+        return (*chart.notes, *filter(None, [calibration_note(chart), relative_note(chart) or brightener_note(chart)]))
 
     def save(self, path: StrPath) -> None:
         """As a saved model, which `load` opens."""

@@ -1,6 +1,5 @@
 """Finding a printer's relatives among the user's charts, saved models and profiles."""
 
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +21,7 @@ from inkcast.models.screening import sift
 from inkcast.printer.inking import inking_for
 from inkcast.printer.loading import Loadable, holds_printer, load
 from inkcast.printer.modelled import Printer
+from inkcast.printer.provenance import is_profile_of, left_out_recipes
 from inkcast.separation import AUTOMATIC
 
 Like: TypeAlias = Loadable | Measurements | Sequence[Loadable | Measurements]  # a path may be a folder's
@@ -92,7 +92,7 @@ def load_relatives(
                 raise
             passed_over.append(f"{_name(source, number)} ({_cause(error)})")
         else:
-            found.append(Relative(_name(source, number), model))
+            found.append(Relative(_name(source, number), model, left_out_recipes(printer)))
             printers.append(printer)
             device = model.device
     more = f"; and {len(passed_over) - _NAMED} more" * (len(passed_over) > _NAMED)
@@ -143,7 +143,8 @@ def _printer_of(
             cure = "Give a whole chart as a relative."
             raise InputError("It covers too little of its printer's range.", cure, file=readings.name)
         # It needs no verdict: if it misrepresents its printer, it will earn no share.
-        return Printer(sift(readings).model, readings, readings.ink_limit, sources=readings.sources)
+        model, misread, _ = sift(readings)
+        return Printer(model, readings[~misread], readings.ink_limit, left_out=model.left_out, sources=readings.sources)
     printer = load(source)
     if chart and _was_made_from(printer, chart):
         raise _SameChartError("It was made from this very chart.")
@@ -153,13 +154,7 @@ def _printer_of(
 def _was_made_from(printer: Printer, chart: Measurements) -> bool:
     if (known := printer.measurements) and known.device == chart.device:
         return bool(_shared(known, chart).mean() > _MOSTLY)
-    return printer.profile is not None and printer.profile.settings.get("readings") == readings_settings(chart)
-
-
-def readings_settings(*parts: Measurements | None) -> dict[str, int]:
-    """What a profile keeps, so that it is never taken for a relative of the chart that it was built from."""
-    lightnesses = np.concatenate([part.lab[:, 0] for part in parts if part])
-    return {"checksum": zlib.crc32(np.sort(np.rint(100 * lightnesses)).astype("<i4").tobytes())}
+    return is_profile_of(printer, chart)
 
 
 def _shared(readings: Measurements, chart: Measurements | None) -> Array:

@@ -144,8 +144,7 @@ def build_profile(
     progress("Fitting the profile's tables")
     tables = Rendering.of(inverse, printer.inverse).tables(version, mapping)
     if chart := printer.measurements:
-        readings = readings_settings(chart, printer.misreads)
-        tables = replace(tables, settings={**tables.settings, "readings": readings})
+        tables = replace(tables, settings={**tables.settings, "readings": readings_settings(printer)})
     name = icc.description or next((Path(source).stem for source in printer.sources), "Inkcast profile")
     # A few patches would rebuild a worse profile without their relatives, so they are not embedded as if they could.
     embed = not isinstance(printer.model, RelatedModel) or _would_do_alone(printer, printer.model)

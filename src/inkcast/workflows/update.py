@@ -1,5 +1,6 @@
 """A profile corrected by a few patches, after the paper, glaze, laminate or kiln has changed."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -44,7 +45,7 @@ def update(
     profile, earlier = before.profile, None
     if profile is not None:
         icc = replace(icc, icc_version=icc.icc_version or (4 if profile.version >= 4 else 2))
-        icc = replace(icc, description=icc.description or f"{profile.description}, updated")
+        icc = replace(icc, description=icc.description or _name_after(profile.description))
         separates = not before.device.additive and profile.tags.keys() & {"B2A0", "B2A1"}
         if separates and (ink.black_start, ink.black_amount, ink.costs) == (None, None, None):
 
@@ -56,3 +57,10 @@ def update(
     drift = ErrorSummary.of(delta_e(before.model.lab(sound.values), sound.lab))
     # A saved model takes its ink settings from the profile that was built from it.
     return Update(replace(after, profile=built.icc), built.icc, built.inking, built.notices, drift)
+
+
+def _name_after(description: str) -> str:
+    """Programs list profiles by name, so each update needs one of its own."""
+    if again := re.fullmatch(r"(.*, updated)(?: (\d{1,6}) times)?", description):
+        return f"{again[1]} {int(again[2] or 1) + 1} times"
+    return f"{description}, updated"

@@ -14,6 +14,7 @@ from inkcast.models.protocol import PrinterModel
 from inkcast.models.relatives.adapted import AdaptedModel, Tangent, root_mean_square
 from inkcast.models.relatives.changes import COLOUR_SIZES, Changes
 from inkcast.models.relatives.evidence import IS_NOISE, NAMES, USUAL_VARIANCES, LearntVariances, learn_variances
+from inkcast.models.relatives.related import Relative
 from inkcast.models.relatives.spread import typical_recipes
 
 _MOST_TO_LEARN, _MOST_CENTRES = 80, 240  # recipes; a larger chart tells the rest best by itself
@@ -115,12 +116,13 @@ def adapt(relative: PrinterModel, chart: Measurements, physics: PrinterModel | N
     return Adaptation(model, left_out[chart.recipes()], float(np.average(foreseen, weights=counts[rows])))
 
 
-def first_look(relative: PrinterModel, chart: Measurements) -> float:
+def first_look(relative: Relative, chart: Measurements) -> float:
     """Roughly the mean ΔE00 that adapting this relative would leave, in a tenth of the time."""
     means, _ = chart.averaged()
     some = pools(means.values, _MOST_TO_LOOK_AT, int(means.is_paper().argmax()))[0]
-    readings = _Readings.of(_unread(relative), means.lab[some], means.values[some], np.ones(len(some)))
-    return float(delta_e(readings.lab, readings.lab - readings.solve(_LIBERAL * USUAL_VARIANCES).misses).mean())
+    readings = _Readings.of(_unread(relative.model), means.lab[some], means.values[some], np.ones(len(some)))
+    misses = readings.solve(_LIBERAL * USUAL_VARIANCES).misses - relative.hindsight(means.values)[some]
+    return float(delta_e(readings.lab, readings.lab - misses).mean())
 
 
 def covariance_given(relatives: Sequence[PrinterModel], candidates: Array) -> tuple[Array, Array]:

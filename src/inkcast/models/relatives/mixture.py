@@ -43,6 +43,7 @@ class _Candidate(NamedTuple):
     left_out: Array
     optimism: float
     calibration: float  # its true mean error over its uncertainty
+    hindsight: Array
 
 
 def fit_with_relatives(
@@ -65,11 +66,12 @@ def fit_with_relatives(
         # A few misses are a noisy witness, so they only partly overrule the process's own word.
         surprise = (miss(left_out) / (_MEAN_OVER_RMS * foreseen)) ** (len(chart) / (len(chart) + _EVEN_WITNESS))
         tempered = np.sqrt(1 - _OVERSTATED * model.unknown_share(typical)) if alone else 1
-        return _Candidate(model, left_out, optimism, min(tempered, _MEAN_OVER_RMS) * surprise)
+        hindsight = relative.hindsight(chart.values)
+        return _Candidate(model, left_out + hindsight, optimism, min(tempered, _MEAN_OVER_RMS) * surprise, hindsight)
 
     tried = _worth_trying(relatives, chart, miss(alone.left_out) if alone and len(chart) > _LARGE else None)
     candidates = in_parallel(adapted, [relatives[number] for number in tried])
-    candidates += [_Candidate(alone, alone.left_out, 1, 1)] if alone else []
+    candidates += [_Candidate(alone, alone.left_out, 1, 1, np.zeros_like(chart.lab))] if alone else []
     everyone = _shares(chart, np.stack([(one.left_out - chart.lab) * one.optimism for one in candidates], axis=-1))
     members, shares = [one for one, share in zip(candidates, everyone, strict=True) if share], everyone[everyone > 0]
     helped = np.zeros(len(relatives))
@@ -79,7 +81,10 @@ def fit_with_relatives(
     left_out = np.tensordot(shares, [one.left_out for one in members], 1)
     weights = shares * [one.calibration * miss(left_out) / miss(one.left_out) for one in members]
     weights *= 1 if alone else np.clip(gaps_of(chart), 1, _MOST_CAUTION)
-    expected = weights @ [one.model.uncertainty(typical).mean() for one in members]
+    foreseen = weights @ [one.model.uncertainty(typical).mean() for one in members]
+    # What a relative misses between the chart's recipes is handed on, and these readings cannot show it.
+    expected = max(foreseen, miss(chart.lab + np.tensordot(shares, [one.hindsight for one in members], 1)))
+    weights *= expected / foreseen
     left_out = chart.lab + (left_out - chart.lab) * expected / miss(left_out)
 
     models = tuple(one.model for one in members)
@@ -101,7 +106,7 @@ def fit_with_relatives(
 
 def _worth_trying(relatives: Sequence[Relative], chart: Measurements, miss_alone: float | None) -> list[int]:
     """The few most promising. Adapting takes time, and so does each member in every prediction."""
-    looks = np.array([first_look(relative.model, chart) for relative in relatives])
+    looks = np.array([first_look(relative, chart) for relative in relatives])
     best = np.argsort(looks, kind="stable")[:_MOST_RELATIVES]
     return sorted(int(one) for one in best if miss_alone is None or looks[one] < _HOPELESS * miss_alone)
 

@@ -11,10 +11,29 @@ from inkcast.models.gaussian_process import LEAST_WEIGHT, Conditioned, Corrected
 from inkcast.models.protocol import PrinterModel, by_colour
 from inkcast.models.relatives.adapted import AdaptedModel
 
+_SAME_CHART = 1 / 3  # of a relative's recipes; two different charts share fewer, and a much larger one has no such gaps
+
 
 class Relative(NamedTuple):
     name: str  # what the user knows it by; a saved model keeps it, so never with its folder
     model: PrinterModel
+    left_out: Array | None = None  # (recipes, channels + 3): those that it read, each with its Lab as predicted without
+
+    def hindsight(self, values: Array) -> Array:
+        """(recipes, 3): how its Lab would change if it had not read these recipes itself.
+
+        A relative that was read on the same chart is far better at that chart's recipes than between them.
+        """
+        change = np.zeros((len(values), 3))
+        if self.left_out is None:
+            return change
+        read, lab = self.left_out[:, :-3], self.left_out[:, -3:]
+        _, first, recipe = np.unique(np.vstack([read, values]).round(2), axis=0, return_index=True, return_inverse=True)
+        rows = first[recipe.ravel()[len(read) :]]
+        shared = rows < len(read)
+        if len(set(rows[shared])) > _SAME_CHART * len(read):
+            change[shared] = lab[rows[shared]] - self.model.lab(values[shared])
+        return change
 
 
 @dataclass(frozen=True, eq=False)
