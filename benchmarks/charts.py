@@ -2,7 +2,7 @@
 
 python benchmarks/charts.py
 
-Each printer is simulated by the default model of one chart in a family; the family's other charts are its relatives.
+The default model of each chart in a family simulates a printer in turn; the family's other charts are its relatives.
 Every set of 60 patches is fitted with those relatives.
 """
 
@@ -20,6 +20,7 @@ from inkcast.printer import Printer
 from inkcast.workflows.chart import chart
 
 FAMILIES = ("cmyk-laminated", "cmyk-later", "dyesub-mode", "dyesub-model", "laser-model")
+DESIGNS = ("Even sequence", "Farthest points", "chart", "chart --like")
 PATCHES, NOISE, REPEATS = 60, 0.2, 2
 
 
@@ -30,12 +31,12 @@ def within(device, ink):
 def designs(device, relatives):
     sequence = within(device, evenly_spread(4000, np.full(len(device), 0.5)))
     pool = np.vstack([within(device, cube_corners(len(device))), sequence])
-    return {
-        "Even sequence": np.vstack([device.paper, sequence[: PATCHES - 1]]),
-        "Farthest points": pool[pools(pool, PATCHES, first=0)[0]],
-        "chart": chart(device, PATCHES).patches.values,
-        "chart --like": chart(device, PATCHES, like=[Printer(one.model) for one in relatives]).patches.values,
-    }
+    return [
+        np.vstack([device.paper, sequence[: PATCHES - 1]]),
+        pool[pools(pool, PATCHES, first=0)[0]],
+        chart(device, PATCHES).patches.values,
+        chart(device, PATCHES, like=[Printer(one.model) for one in relatives]).patches.values,
+    ]
 
 
 def errors(truth, relatives, values, tests):
@@ -48,20 +49,27 @@ def errors(truth, relatives, values, tests):
     return np.mean(found, axis=0)
 
 
+def simulated(own, relatives):
+    """(designs, sets of recipes)"""
+    device, truth = own.device, fit_default(own)
+    tests = [
+        within(device, np.random.default_rng(1).random((2000, len(device)))),
+        within(device, device.ink(own.values)),
+    ]
+    return [errors(truth, relatives, values, tests) for values in designs(device, relatives)]
+
+
 if __name__ == "__main__":
-    results = []
+    results = {}
     for family in FAMILIES:
-        *others, own = map(read_measurements, sorted((SHARED / "related" / family / "like").iterdir()))
-        truth, relatives = fit_default(own), [Relative(one.name, fit_default(one)) for one in others]
-        device, sets = own.device, designs(own.device, relatives)
-        tests = [
-            within(device, np.random.default_rng(1).random((2000, len(device)))),
-            within(device, device.ink(own.values)),
-        ]
-        results.append([errors(truth, relatives, values, tests) for values in sets.values()])
+        files = sorted((SHARED / "related" / family / "like").iterdir())
+        charts = {file.stem: read_measurements(file) for file in files}
+        for name, own in charts.items():
+            relatives = [Relative(other, fit_default(one)) for other, one in charts.items() if other != name]
+            results[f"{family}: {name}"] = simulated(own, relatives)
     for title, figures in zip(
-        ("random recipes", "a whole chart's recipes"), np.transpose(results, (2, 0, 1)), strict=True
+        ("random recipes", "a whole chart's recipes"), np.transpose([*results.values()], (2, 0, 1)), strict=True
     ):
-        rows = [[name, *row] for name, row in zip(FAMILIES, figures, strict=True)]
+        rows = [[name, *row] for name, row in zip(results, figures, strict=True)]
         rows.append(["Geometric mean", *np.exp(np.log(figures).mean(axis=0))])
-        table(f"Mean ΔE00 from {PATCHES} patches and relatives, on {title}", ["Family", *sets], rows)
+        table(f"Mean ΔE00 from {PATCHES} patches and relatives, on {title}", ["Printer", *DESIGNS], rows)
