@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 from dataclasses import replace
 
 import pytest
@@ -87,11 +88,27 @@ def test_dropped_readings_are_not_averaged_with_those_of_an_earlier_result(studi
     assert offered(studio, {name: [old, page, new]}, [new], task)[name] == [*kept, "page.txt", "new.txt"]
 
 
-def test_an_update_starts_with_the_newest_sheet_that_was_checked(studio, fogra):
+def test_an_update_starts_with_the_newest_sheet_that_was_checked(studio, fogra, built):
     sheets = written(studio, fogra[:20], "march.txt", "april.txt")
     studio.library.path(chart := f"{PAPER}/strip.csv").write_text("RGB_R,RGB_G,RGB_B\n0,0,255\n")
-    finished(studio, "verify", measurements=[*sorted(sheets), chart])
+    studio.library.path(profile := f"{PAPER}/gloss.icc").write_bytes(built().icc.data)
+    check = finished(studio, "verify", profile=[profile], measurements=[*sorted(sheets), chart])
     assert offered(studio, task="update")["measurements"] == ["april.txt"]
+    assert suggestions.following(studio, check)["update"] == {"profile": [profile], "measurements": sheets[1:]}
+    studio.library.path(profile).rename(studio.library.path(f"{PAPER}/later.icc"))
+    assert offered(studio, task="update")["measurements"] == []
+
+
+def test_a_check_strip_is_for_the_instrument_and_page_of_the_chart(studio):
+    finished(studio, "chart", instrument=["colormunki"], page=["Letter"], patches=["400"])
+    assert offered(studio, task="strip") == {"preset": ["verify"], "instrument": ["colormunki"], "page": ["Letter"]}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_name_that_no_page_can_hold_is_passed_over(studio):
+    for name in b"caf\xe9.jpg", "café.jpg".encode():
+        (studio.library.root / os.fsdecode(name)).touch()
+    assert studio.library.listing("").files == ["café.jpg"]
 
 
 def test_variations_keep_the_limits_of_their_spot_colours(studio):

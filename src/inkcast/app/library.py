@@ -27,6 +27,7 @@ _KINDS = {
     **dict.fromkeys([".html", ".json", ".pdf", ".ase", ".log", ".md"], OTHER),
 }
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^[. -]+|[. ]+$')  # on any system, or as a command's argument
+_HIDDEN = re.compile(r"^\.|[\ud800-\udfff]")  # the latter are bytes that are not UTF-8, which no page can hold
 _LONGEST_NAME = 100
 _DEEPEST = 4  # printer, paper, result, and a folder within it
 _REUSED = ("/chart.ti2", "/recipes.csv")
@@ -89,7 +90,7 @@ class Library:
         found = Listing([], [], [])
         with os.scandir(f"{self.root}/{place}") as entries:
             for entry in sorted(entries, key=lambda entry: _natural(entry.name)):
-                if not entry.name.startswith(".") and not entry.is_symlink():
+                if not _HIDDEN.search(entry.name) and not entry.is_symlink():
                     group = found.files
                     if entry.is_dir():
                         group = found.results if _is_result(Path(entry)) else found.folders

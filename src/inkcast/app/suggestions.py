@@ -131,6 +131,8 @@ def suggested(studio: Studio, task: str, folder: str) -> Values:
     paper = Paper(studio, folder)
     if task in _PROFILE_PARAMETERS and paper.profile:
         values[_PROFILE_PARAMETERS[task]] = [paper.profile]
+    if TASKS[task].command == "chart" and (chart := paper.last("chart") or paper.last("ramps")):
+        values |= {name: chart.values[name] for name in ("instrument", "page") if name in chart.values}
     if task in ("chart", "ramps"):
         inks = _inks(paper, "CMYK" if task == "ramps" or folder == PRESS else "RGB")
         values["inks"] = [inks]
@@ -145,8 +147,7 @@ def suggested(studio: Studio, task: str, folder: str) -> Values:
         if task == "verify":  # with the earlier sheets, which give the trend
             chosen = paper.given_last(task, profile=[paper.profile]) + chosen
         elif task == "update" and not chosen:
-            sheets = [file for file in paper.given_last("verify") if readings.held(studio.library, file).has_colours]
-            chosen = studio.library.newest_first(sheets)[:1]
+            chosen = _newest_sheet(studio, paper.given_last("verify", profile=[paper.profile]))
         elif not chosen:
             chosen = paper.given_last("profile")
         values[name] = chosen
@@ -214,6 +215,7 @@ def following(studio: Studio, run: Run) -> dict[str, Values]:
         return {task: {"source": [made]} for task in tasks if made}
     elif run.task in ("verify", "install", "strip"):
         made = run.values[_PROFILE_PARAMETERS[run.task]][0]
+        given = {"measurements": _newest_sheet(studio, readings_of(run))} if run.task == "verify" else {}
     return {
         task: given | ({_PROFILE_PARAMETERS[task]: [made]} if made and task in _PROFILE_PARAMETERS else {})
         for task in tasks
@@ -226,6 +228,10 @@ def enough_patches(inks: str) -> str:
 
 def readings_of(run: Run) -> list[str]:
     return run.values.get(_READINGS_PARAMETERS.get(run.task, ""), [])
+
+
+def _newest_sheet(studio: Studio, files: list[str]) -> list[str]:
+    return studio.library.newest_first(file for file in files if readings.held(studio.library, file).has_colours)[:1]
 
 
 def _made_by(studio: Studio, run: Run) -> str | None:
