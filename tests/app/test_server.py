@@ -18,7 +18,7 @@ from support import FOGRA39, ROOT
 def ask(app, path, method="GET", body=None, headers=None, token=True, **query):
     address = urlsplit(app.address)
     connection = http.client.HTTPConnection(address.hostname, address.port, timeout=60)
-    connection.request(method, f"{path}?{urlencode(query)}&{address.query * token}", body, headers or {})
+    connection.request(method, f"{path}?{urlencode(query, doseq=True)}&{address.query * token}", body, headers or {})
     with connection.getresponse() as answer:
         answer.text = answer.read().decode(errors="replace")
     connection.close()
@@ -140,3 +140,5 @@ def test_a_chosen_file_that_cannot_serve_is_not_swapped_for_another(app):
     form = ask(app, "/task", _task="convert", image="Photo.heic", curves="gone.cal", source="AdobeRGB").text
     assert 'value="Photo.heic" checked' in form and 'value="gone.cal" selected' in form
     assert 'value="AdobeRGB" selected>Adobe RGB' in form
+    (app.library / "Photo.jpg").touch()
+    assert "Photo.xmp" not in ask(app, "/task", _task="convert", image=["Photo.jpg", "Photo.xmp"]).text

@@ -152,9 +152,10 @@ def _form(studio: Studio, name: str, place: str, values: Values) -> dict[str, ob
     everything = list(studio.library.everything())
 
     def offered(field: Field) -> list[str]:
-        """This folder's own first. What was chosen stays even if it cannot serve, for the command to say why."""
-        found = [file for file, kind in everything if kind in field.kinds]
-        found += [file for file in values.get(field.name, []) if file not in (*found, *field.choices)]
+        """This folder's own first. If nothing that was chosen can serve, it stays for the command to say why."""
+        found, chosen = [file for file, kind in everything if kind in field.kinds], values.get(field.name, [])
+        if {*found, *field.choices}.isdisjoint(chosen):
+            found += chosen
         return sorted(found, key=lambda file: not file.startswith(f"{place}/"))
 
     fields = _fields(studio, TASKS[name])
