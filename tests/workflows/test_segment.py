@@ -214,6 +214,14 @@ def test_poor_photographs(change):
     assert np.delete(found.labels == patch.labels, np.s_[80:84], axis=0).mean() > 0.92  # except under the hair
 
 
+@pytest.mark.parametrize("levels", [{"K": 0.92}, {"Y": 0.02}])
+def test_the_ends_of_the_tone_scale_are_measured(levels):
+    patch = printed(Press(pitch=34, grain=0.05), **levels)
+    found = segment(patch.pixels, list(levels))
+    assert found.areas[1] == pytest.approx(patch.labels.mean(), abs=0.01)
+    assert found.notes == []
+
+
 def test_linear_images():
     patch = printed(C=0.2, M=0.7)
     linear = np.round(65535 * srgb_decode(patch.pixels / 255)).astype(np.uint16)

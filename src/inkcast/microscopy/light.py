@@ -13,6 +13,7 @@ _DEGREE = 4  # enough for a vignette that is off centre
 _DOWN, _ACROSS = np.nonzero(np.add.outer(np.arange(_DEGREE + 1), np.arange(_DEGREE + 1)) <= _DEGREE)
 _PIXELS = 12_000
 _BRIGHTEST = 0.9  # the quantile of the pixels that shows the light
+_GAPS, _GAPS_ABOVE = 0.995, 0.5  # a quantile, and in logarithms how far above that it may lie
 _STIFFNESS, _FIRST_STIFFNESS = 1e-4, 3e-4  # ridges that keep the polynomial tame where no pixel holds it
 _CAST = 0.12  # in logarithms: a colour further from the local ground's is an ink, such as the palest real yellow (0.3)
 _DARK_CHANNEL = 0.1  # added before a logarithm, for a channel that a solid ink leaves almost empty
@@ -35,6 +36,8 @@ class Light:
             terms = _regress(basis, level, weights, _FIRST_STIFFNESS)
             above = level - terms @ basis
             weights = np.where(above > 0, _BRIGHTEST, 1 - _BRIGHTEST) / np.maximum(np.abs(above), 0.02)
+        # In a deep shadow that level is the ink's, and the few gaps in it are far brighter.
+        terms[0] += max(np.quantile(above, _GAPS) - _GAPS_ABOVE, 0)
         return cls(terms + _cast(basis, rgb * np.exp(-terms @ basis)))
 
     def roots(self, tiles: Tiles) -> Array:

@@ -32,6 +32,7 @@ _RARE, _FEWEST_SPECKS = 0.03, 0.002  # specks bring an ink, or its gaps, up to t
 _STRIPE = 40  # working pixels: about three dots
 _ALIKE = 0.08  # of the substrate's colour: with the grain, the distance within which two primaries are confused
 _LIKELY = 0.005  # the share from which a primary may well be there
+_SPARSE = 0.15  # a lighter tint's misfit is judged as if it had this coverage
 _SIMULATED_MISFIT = 0.1  # what noise and mottle alone leave
 
 
@@ -144,7 +145,11 @@ def learn_scene(sample: Tiles, inks: Inks) -> Scene:
         float(np.sqrt(sample.pick(planes, _TRAINING_PIXELS).var(axis=1).sum())) + 1e-3
         for planes in (smooth, blur(misfit, 1.0), smooth - blur(roots, WORKING_DOT))
     )
-    figures = grain, contrast, unexplained / contrast, fine / contrast
+    # A few dots, or a few gaps, add little to the contrast however plain they are, while the mottle stays.
+    inked = sample.pick(planes, 5 * _TRAINING_PIXELS).mean(axis=1)
+    fuller = np.sqrt(_SPARSE * (1 - _SPARSE) / max((inked * (1 - inked)).max(), _FEWEST_SPECKS))
+    plainest = max(contrast, float(fuller * np.sqrt(max(contrast**2 - unexplained**2, 0))))
+    figures = grain, contrast, unexplained / plainest, fine / contrast
     scene = Scene(inks, sample, light, palette, optics, classifier, confusion, *figures, rims=np.zeros(len(areas)))
     features = scene.features(sample)
     shares = without_rims(sample, classifier.scores(features), inks, palette)
