@@ -27,11 +27,12 @@ def install(profile: StrPath) -> Installation:
     read, folder = read_profile(profile), _profiles_folder()
     folder.mkdir(parents=True, exist_ok=True)
     path = free_name(folder / Path(profile).name, or_same_as=Path(profile))
-    write_file(path, read.data)
     others = (
         other for other in sorted(folder.glob("*.[iI][cC][cCmM]")) if other.name.casefold() != path.name.casefold()
     )
-    return Installation(path, read.description, tuple(one for one in others if _description(one) == read.description))
+    namesakes = tuple(other for other in others if _description(other) == read.description)
+    write_file(path, read.data)
+    return Installation(path, read.description, namesakes)
 
 
 def _description(path: Path) -> str | None:
