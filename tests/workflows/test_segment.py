@@ -145,6 +145,12 @@ def test_absent_inks_are_not_invented():
     assert {"No M was found", "No Y was found", "No K was found"} <= {note.split(".")[0] for note in found.notes}
 
 
+def test_an_ink_that_was_not_named_is_given_as_the_cause():
+    with pytest.raises(UnresolvedError, match=r"Something magenta covers 4\d% of the image, which C cannot"):
+        segment(printed(C=0.3, M=0.4).pixels[:80, :100], "C")
+    assert "M lies only on C" in segment(printed(C=0.3, K=0.1).pixels[:80, :100], "C,M").notes[-1]
+
+
 def test_an_ink_under_black_is_estimated_and_said_to_be():
     patch = printed(C=0.5, K=0.3)
     found = segment(patch.pixels, "C,K")

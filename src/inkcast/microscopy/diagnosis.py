@@ -2,21 +2,24 @@
 
 import numpy as np
 
-from inkcast.arrays import Array, length
+from inkcast.arrays import Array
 from inkcast.errors import InputError
 from inkcast.microscopy.filters import blur
+from inkcast.microscopy.inks import colour_word, hue_likeness
 from inkcast.microscopy.light import Light
 from inkcast.microscopy.micrograph import WORKING_DOT, Micrograph
 from inkcast.microscopy.scene import Scene
 from inkcast.microscopy.shares import DOT_ON_DOT, off_demichel
 
-_SEEN = 0.002  # the smallest share that counts as present
+_SEEN, _PLAIN = 0.002, 0.02  # the smallest shares that count as present, and that can be judged
+_EXPECTED_HUE = 0.88  # see hue_likeness: inks named rightly have 0.94 and more
 # Each limit lies between the real photographs and simulations that show dots and those that do not.
 _SMALLEST_DOT = 4.0  # pixels
 _BLANK = 0.02  # the contrast that a substrate's own mottle reaches
 _DARK, _MATRIX, _APART = 0.3, 0.1, -0.1  # of a display: its black, the share of that, and its channels' correlation
 _BLURRED = 2.0  # misfit over detail and sharpness: 0.5 to 1.1 on real dots, 2.3 and more on a blurred carton
 _DOUBTFUL_FIT, _NO_FIT = 0.28, 0.5  # see Scene.misfit
+_STRAY = 0.04  # the most that an unnamed colour may move an ink's coverage: about two deviations
 _STRONG_RIVAL, _RIVAL_GAP = 0.2, 0.05  # a palette's chance, and how far it moves an ink, from which it is mentioned
 
 
@@ -44,8 +47,17 @@ def _is_display(roots: Array, detail: Array) -> bool:
 
 def scene_fault(scene: Scene, file: str, show_inks: str) -> InputError | None:
     """Why the default method's coverages would be guesses, if that is so. `show_inks` is as in `cautions`."""
-    inked = scene.shares @ scene.inks.bits
-    if (inked * (1 - inked)).max() < _SEEN:
+    fault = _poor_fit(scene, file, show_inks)
+    if not (fuller := scene.with_unnamed_ink):
+        return fault
+    if np.abs(fuller.inked[:-1] - scene.inked).max() > _STRAY or fault:
+        problem = f"{_unnamed(fuller)}, which {', '.join(scene.inks.names)} cannot explain."
+        return InputError(problem, "Name every ink that was printed, or crop to one even tint.", file=file)
+    return fault
+
+
+def _poor_fit(scene: Scene, file: str, show_inks: str) -> InputError | None:
+    if (scene.inked * (1 - scene.inked)).max() < _SEEN:
         return _no_dots(file)
     # A poor fit is excused by sharp edges, as of pale dots on fibres, and blur by a good fit; but not both at once.
     if scene.misfit > _BLURRED * scene.detail * scene.sharpness:
@@ -56,6 +68,19 @@ def scene_fault(scene: Scene, file: str, show_inks: str) -> InputError | None:
         cure = f"Name every ink; if one is pale, {show_inks}. Focus, or crop to one even tint."
         return InputError(problem, cure, file=file)
     return None
+
+
+def _unnamed(fuller: Scene) -> str:
+    return f"Something {colour_word(fuller.densities[-1])} covers {fuller.inked[-1]:.0%} of the image"
+
+
+def _nested(scene: Scene) -> tuple[str, str] | None:
+    """An ink that is seen almost only on another, though it has room to lie elsewhere; and that other."""
+    bits, inked = scene.inks.bits, scene.inked
+    apart = (bits.T * scene.shares) @ (1 - bits)
+    by_chance = np.outer(inked, 1 - inked) * (1 - np.eye(len(inked)))
+    pairs = np.argwhere((by_chance > _PLAIN) & (apart < by_chance / 10))
+    return next(((scene.inks.names[ink], scene.inks.names[other]) for ink, other in pairs), None)
 
 
 def _no_dots(file: str) -> InputError:
@@ -69,15 +94,13 @@ def cautions(scene: Scene, show_inks: str) -> list[str]:
     for group in scene.look_alikes:
         *others, last = (inks.primaries[primary] for primary in group)
         notes.append(f"{', '.join(others)} and {last} cannot be told apart: only their sum is measured.")
-    inked = scene.shares @ inks.bits
-    density = np.log(scene.solids[0] / scene.solids[1 << np.arange(len(inks))])
-    for name, share, found, expected, solid in zip(
-        inks.names, inked, density, inks.density, scene.shares[1 << np.arange(len(inks))], strict=True
-    ):
+    inked, alone = scene.inked, scene.shares[1 << np.arange(len(inks))]
+    likeness = hue_likeness(scene.densities, inks.density)
+    for name, share, solid, like in zip(inks.names, inked, alone, likeness, strict=True):
         if share < _SEEN:
             if_solid = "" if inks.tint_known else " If it is printed solid, add a photograph of the substrate."
             notes.append(f"No {name} was found. If it is very pale or very dark, {show_inks}.{if_solid}")
-        elif solid > 0.02 and scene.sample.coloured and found @ expected < 0.88 * length(found) * length(expected):
+        elif solid > _PLAIN and scene.sample.coloured and like < _EXPECTED_HUE:
             notes.append(f"What was taken for {name} is not of the colour expected. Check the inks and the overlay.")
     guessed = sum(
         scene.shares[group] @ inks.bits[group] * np.ptp(inks.bits[group], axis=0) for group in scene.look_alikes
@@ -99,6 +122,10 @@ def cautions(scene: Scene, show_inks: str) -> list[str]:
         )
     if off_demichel(scene.shares) > DOT_ON_DOT:
         notes.append("The inks do not overlap at random, so the outlines are surer than which inks lie inside them.")
-    if scene.misfit > _DOUBTFUL_FIT:
+    elif nested := _nested(scene):
+        notes.append("{} lies only on {}, so it may be a darker ink that is counted as both.".format(*nested))
+    if fuller := scene.with_unnamed_ink:
+        notes.append(f"{_unnamed(fuller)}, and is counted as the primary that it most resembles.")
+    elif scene.misfit > _DOUBTFUL_FIT:
         notes.append("Flat dots of these inks explain the image only in part: look for mottle, blur or another ink.")
     return notes

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inkcast.arrays import Array
+from inkcast.arrays import Array, length
 from inkcast.colorimetry import srgb_decode
 from inkcast.device import Device
 from inkcast.errors import InputError
@@ -75,6 +75,10 @@ class Inks:
     def primaries(self) -> tuple[str, ...]:
         return primary_names(self.names)
 
+    def and_another(self) -> "Inks":
+        """With one more ink, of which nothing is known."""
+        return replace(self, names=(*self.names, ""), density=np.r_[self.density, np.full((1, 3), np.nan)])
+
     def looking_like(self, solids: dict[str, Array], paper: Array, darkest: float = _DARKEST) -> "Inks":
         """With the linear RGB of some solids, by name, in place of what their names suggest."""
         density = self.density.copy()
@@ -83,6 +87,17 @@ class Inks:
                 density[i] = -np.log(np.maximum(solids[name] / np.maximum(paper, 1e-4), darkest))
         tint = -np.log(np.maximum(paper, 1e-4))
         return replace(self, density=density, tint=tint - tint.mean())
+
+
+def colour_word(density: Array) -> str:
+    """The plain colour that a solid of this density is nearest to."""
+    words = "cyan", "magenta", "yellow", "black", "red", "green", "blue", "orange", "brown"
+    return max(words, key=lambda word: float(hue_likeness(density, _density(word, ""))))
+
+
+def hue_likeness(density: Array, other: Array) -> Array:
+    """The cosine between (..., 3) densities, which is 1 for thicker and thinner films of one ink."""
+    return np.asarray((density * other).sum(axis=-1) / (length(density) * length(other) + 1e-9))
 
 
 def suggests_colour(name: str) -> bool:

@@ -22,7 +22,7 @@ _TINT_TAIL = 3.0  # degrees of freedom of the substrate's tint, when every ink i
 
 _NO_SUBSTRATE = 8.0  # the cost of a print with no bare substrate in view
 _NO_DOTS, _NO_POINTED_DOTS = 1.1, 12.0  # of an ink that was named, or pointed at, and is absent or solid
-_FAINTEST = 0.35  # the density below which an ink is likelier to be mottle
+FAINTEST = 0.35  # the density below which an ink is likelier to be mottle
 _SCATTERED = 0.3  # the share of a near-solid ink's density that its gaps take on
 _SOLID_REWARD = 40.0  # for each unit of coverage of an ink that is known to be solid
 _BARE, _DOTTED = 0.02, 0.002  # the shares from which the substrate, and an ink on its own, count as seen
@@ -73,7 +73,7 @@ def with_priors(log_likelihood: Array, layers: Array, shares: Array, inks: Inks)
         (in_gaps.sum(axis=1) < squared[:, 0].sum(axis=1))[:, None] & (shares[:, :1] > _BARE), in_gaps, squared[:, 0]
     )
     no_dots = np.where(np.isin(np.arange(len(inks)), inks.pointed), _NO_POINTED_DOTS, _NO_DOTS)
-    of_inks = no_dots * np.exp(-np.minimum(inked, gaps) / _PLAIN) + (_FAINTEST / strength) ** 4
+    of_inks = no_dots * np.exp(-np.minimum(inked, gaps) / _PLAIN) + (FAINTEST / strength) ** 4
     of_inks += np.exp(-gaps / _PLAIN) / strength**2  # a pale solid explains nothing that a tint would not
     posterior = log_likelihood - squared.sum(axis=(1, 2)) / 2 - of_inks.sum(axis=1)
     posterior -= _NO_SUBSTRATE * np.exp(-shares[:, 0] / _BARE)

@@ -14,11 +14,12 @@ import numpy as np
 from inkcast.arrays import Array, length
 from inkcast.microscopy.classifier import Classifier, surroundings
 from inkcast.microscopy.filters import blur, normalise, winners
-from inkcast.microscopy.inks import Inks
+from inkcast.microscopy.inks import MAX_INKS, Inks, hue_likeness
 from inkcast.microscopy.light import VEIL, Light
 from inkcast.microscopy.micrograph import WORKING_DOT, Tiles
 from inkcast.microscopy.optics import Optics
 from inkcast.microscopy.palette import Palette, find_palette
+from inkcast.microscopy.priors import FAINTEST
 from inkcast.microscopy.shares import shared_out, without_rims
 from inkcast.primaries import demichel
 
@@ -33,6 +34,8 @@ _STRIPE = 40  # working pixels: about three dots
 _ALIKE = 0.08  # of the substrate's colour: with the grain, the distance within which two primaries are confused
 _LIKELY = 0.005  # the share from which a primary may well be there
 _SPARSE = 0.15  # a lighter tint's misfit is judged as if it had this coverage
+# One more ink leaves 0.77 of the misfit or more on real photographs with every ink named, and 0.5 or less without.
+_SUSPECT_MISFIT, _EXPLAINED, _SAME_HUE = 0.22, 0.6, 0.97
 _SIMULATED_MISFIT = 0.1  # what noise and mottle alone leave
 
 
@@ -95,6 +98,27 @@ class Scene:
     def solids(self) -> Array:
         """(primaries, 3): the linear RGB that each would have as a solid, in even light."""
         return np.asarray(np.maximum(self.optics.colours**2 - VEIL, 1e-3))
+
+    @property
+    def densities(self) -> Array:
+        """(inks, 3): as found, to compare with the expected `inks.density`."""
+        return np.asarray(np.log(self.solids[0] / self.solids[1 << np.arange(len(self.inks))]))
+
+    @property
+    def inked(self) -> Array:
+        """Of the sample, the share of each ink."""
+        return np.asarray(self.shares @ self.inks.bits)
+
+    @cached_property
+    def with_unnamed_ink(self) -> "Scene | None":
+        """The scene with one more ink, last, if this one fits poorly and that explains why."""
+        if self.misfit < _SUSPECT_MISFIT or len(self.inks) == MAX_INKS:
+            return None
+        fuller = learn_scene(self.sample, self.inks.and_another())
+        # Neither the rim or the core of a named ink's dots is another ink, nor is the substrate's mottle.
+        named, other = fuller.densities[:-1][fuller.inked[:-1] > _LIKELY], fuller.densities[-1]
+        distinct = (hue_likeness(named, other) < _SAME_HUE).all() and length(other) > FAINTEST
+        return fuller if distinct and fuller.misfit < _EXPLAINED * self.misfit else None
 
     @property
     def mean_colour(self) -> Array:
