@@ -4,12 +4,14 @@ import re
 import shlex
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from inkcast.colorimetry import delta_e, spectra_to_lab
+from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats.icc import read_profile
 from inkcast.formats.images import png_bytes
@@ -20,7 +22,7 @@ from inkcast.microscopy.simulation import WAVELENGTHS, Press
 from inkcast.models.physical.photographed import apparent_coverage, best_n, gain_curves
 from inkcast.printer import load
 from inkcast.report.study import study_report
-from inkcast.studies import find_patches
+from inkcast.studies import Patch, find_patches
 from inkcast.workflows.simulate import simulate_study
 from inkcast.workflows.study import study
 from support import ROOT
@@ -165,6 +167,50 @@ def test_swapped_names_make_no_model(inkcast, two):
     assert study(two, SOLIDS, methods=[], force=True).notes[0] in result.stderr
 
 
+def test_an_image_of_another_ink_is_left_out(two):
+    (two / "C20M50.png").rename(two / "C20Y50.png")
+    result = study(two, SOLIDS, methods=[])
+    assert result.names == ["C50Y20"]
+    assert result.notes == ["C20Y50.png was left out. What should be Y has the colour of M."]
+
+
+def test_a_wrong_name_that_keeps_the_tints_in_order_is_found_out(two):
+    result = study(two, SOLIDS, methods=[])
+    one, plain = result.observations[0], result.model
+    values = np.c_[[0.2, 0.4, 0.6, 0.8], np.zeros((4, 2))]
+    patches = [Patch(Path(f"C{100 * row[0]:g}.png"), row, (0,)) for row in values]
+    tints = {tuple(row): plain.mix(np.r_[1 - row[0], row[0], np.zeros(6)]) for row in values}
+
+    def ramp(shown, measured):
+        areas = np.c_[1 - np.array(shown), shown, np.zeros((4, 6))]
+        return replace(
+            result,
+            observations=[replace(one, patch=patch, ink_uncertainty=np.array([0.02])) for patch in patches],
+            predictions={"default": replace(result.predictions["default"], areas=areas, spectra=plain.mix(areas))},
+            measured=np.array(list(tints.values())) * (1 if measured else np.nan),
+            tints=tints,
+        )
+
+    assert ramp([0.2, 0.4, 0.6, 0.8], True).notes == ramp([0.3, 0.56, 0.78, 0.93], False).notes == []
+    assert re.match("C60.png contradicts its reading .* that of C40", *ramp([0.2, 0.4, 0.4, 0.8], True).contradictions)
+    assert ramp([0.2, 0.4, 0.4, 0.8], False).notes[0].startswith("C covers 40% in C60, where the other images suggest")
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        *((name, [20, 30, 0]) for name in ("tile3_C20M30", "C20%M30%", "C_20_M_30", "C20+M30(1)", "C20M30Y0K0")),
+        ("C20,5_M30b", [20.5, 30, 0]),
+        *((name, None) for name in ("DSC_0012", "K40_C20", "LC20M30", "C20T40", "20 C 30 M")),
+    ],
+)
+def test_names_as_people_write_them(tmp_path, name, values):
+    for each in name, "Y50":
+        (tmp_path / f"{each}.png").touch()
+    found = {one.name: list(100 * one.values) for one in find_patches(tmp_path, Device.named("C,M,Y"), None)[0]}
+    assert found.get(name) == (values and pytest.approx(values))
+
+
 def test_what_is_no_photograph_is_named_and_passed_over(inkcast, two):
     drawn = "--labels", two / "C20M50_a.png", "--overlay", two / "C20M50_b.png"
     assert inkcast("segment", two / "C20M50.png", "--inks", "C,M", *drawn).exit_code == 0
@@ -238,6 +284,12 @@ def test_bad_studies(two, tmp_path_factory):
         study(two, solids, truth=two, methods=[])
     with pytest.raises(InputError, match="n is nan"):
         study(two, solids, n=np.nan)
+
+
+def test_solids_with_names_alone_are_told_what_to_add(two):
+    (two / "solids.csv").write_text(f"Name,{','.join(map(str, range(400, 701, 10)))}\npaper{',0.8' * 31}\n")
+    with pytest.raises(InputError, match="Add a column for each ink"):
+        study(two, two / "solids.csv")
 
 
 def test_no_output_replaces_an_image(inkcast, two):

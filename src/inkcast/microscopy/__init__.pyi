@@ -3,6 +3,7 @@ from .coverage import count_labels as count_labels
 from .coverage import uncertainty as uncertainty
 from .diagnosis import cautions as cautions
 from .diagnosis import image_fault as image_fault
+from .diagnosis import other_ink as other_ink
 from .diagnosis import scene_fault as scene_fault
 from .dots import Dots as Dots
 from .dots import find_dots as find_dots

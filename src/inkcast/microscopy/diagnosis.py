@@ -12,7 +12,7 @@ from inkcast.microscopy.scene import Scene
 from inkcast.microscopy.shares import DOT_ON_DOT, off_demichel
 
 _SEEN, _PLAIN = 0.002, 0.02  # the smallest shares that count as present, and that can be judged
-_EXPECTED_HUE = 0.88  # see hue_likeness: inks named rightly have 0.94 and more
+_RIGHT_HUE, _EXPECTED_HUE = 0.94, 0.88  # the least hue_likeness seen of a rightly named ink, and the least allowed
 # Each limit lies between the real photographs and simulations that show dots and those that do not.
 _SMALLEST_DOT = 4.0  # pixels
 _BLANK = 0.02  # the contrast that a substrate's own mottle reaches
@@ -67,6 +67,19 @@ def _poor_fit(scene: Scene, file: str, show_inks: str) -> InputError | None:
         problem = f"The dots are not resolved: sharp dots of {', '.join(scene.inks.names)} do not explain this image."
         cure = f"Name every ink; if one is pale, {show_inks}. Focus, or crop to one even tint."
         return InputError(problem, cure, file=file)
+    return None
+
+
+def other_ink(scene: Scene, densities: dict[str, Array]) -> str | None:
+    """Why the image seems to show another of a printer's inks, whose `densities` are known, than those named."""
+    if fuller := scene.with_unnamed_ink:
+        return f"{_unnamed(fuller)}." if fuller.inked[-1] > _STRAY else None
+    alone = scene.shares[1 << np.arange(len(scene.inks))] * scene.sample.coloured
+    for name, found, share in zip(scene.inks.names, scene.densities, alone, strict=True):
+        apart = {other: 1 - float(hue_likeness(found, density)) for other, density in densities.items()}
+        nearest = min(apart, key=apart.__getitem__)
+        if share > _PLAIN and apart[name] > max(1 - _RIGHT_HUE, 4 * apart[nearest]):  # at twice the angle
+            return f"What should be {name} has the colour of {nearest}."
     return None
 
 

@@ -19,6 +19,7 @@ from inkcast.models.physical import Neugebauer, fit_neugebauer
 from inkcast.primaries import primary_inks
 
 Tints = dict[tuple[float, ...], Array]
+_TINT = re.compile(r"([^\W\d_]+)[ _=-]?[1-9]\d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,32 +77,44 @@ def find_patches(
             values = np.array([levels.get(ink, 0.0) for ink in range(len(device))])
             patches.append(Patch(file, values, tuple(ink for ink, level in levels.items() if level)))
     if all(patch.is_solid for patch in patches):
-        example = "".join(f"{name}{level}" for name, level in zip(device.channels, (20, 30), strict=False))
+        gap = "_" if any(name[-1].isdigit() for name in device.channels) else ""
+        example = gap.join(f"{name}{gap}{level}" for name, level in zip(device.channels, (20, 30), strict=False))
         cure = f"Name them like {example}.png, after the inks of the solids, or list them with `patches`."
         raise InputError(" ".join(["This folder has no images of halftone patches.", *passed]), cure, file=folder)
     return patches, passed + notes
 
 
 def _levels_in_name(name: str, device: Device) -> dict[int, float] | None:
-    """C20M30 or blue20_brown12.5, with any remark after a dash or an underscore; or paper."""
+    """C20M30 or blue20_brown12.5, with any remark before or after; or paper."""
     if name.casefold() == "paper":
         return {}
+    inks = "|".join(f"({re.escape(ink)})" for ink in device.channels)
+    pair = re.compile(rf"[ _,+-]*(?<![^\W\d_])(?:{inks})[ _=-]?(\d+(?:[.,]\d+)?) ?%?", re.I)
+    if not (first := pair.search(name)):
+        return None
+    before, name = name[: first.start()], name[first.start() :]
     levels: dict[int, float] = {}
     capitals = False
-    pair = re.compile(rf"[ _-]?(?:{'|'.join(f'({re.escape(ink)})' for ink in device.channels)})(\d+(?:\.\d+)?)", re.I)
     while found := pair.match(name):
-        *inks, level = found.groups()
-        ink = next(i for i, named in enumerate(inks) if named)
-        if capitals and found[0][0] in " _-" and inks[ink].islower() and inks[ink] not in device.channels:
+        *named, number = found.groups()
+        ink, level = next(i for i, each in enumerate(named) if each), float(number.replace(",", "."))
+        if capitals and found[0][0] in " _-" and named[ink].islower() and named[ink] not in device.channels:
             break  # the c2 of M70Y30_c2 tags a repeat
-        capitals = inks[ink].isupper()
-        if ink in levels or float(level) > 100:
+        capitals = named[ink].isupper()
+        if ink in levels or level > 100:
             return None
-        levels[ink], name = float(level) / 100, name[found.end() :]
-    # C20M30_K40 holds an ink that the solids lack, which is no remark.
-    if any(map(suggests_colour, re.findall(r"([^\W\d_]+)[1-9]\d", name))):
+        levels[ink], name = level / 100, name[found.end() :]
+    # C20M30_K40 and C20T40 hold an ink that the solids lack, which is no remark. C20M30K0 does not.
+    if re.match(r"[^\W\d_]+0*[1-9]", name) or any(map(suggests_colour, _TINT.findall(f"{before}/{name}"))):
         return None
-    return levels if levels and name[:1] in ("", " ", "_", "-") else None
+    # Nor is a part of an ink's name, as in light_blue20 or 20C_30M.
+    if before and _words(f"{before}/{name}") & _words(" ".join(device.channels)):
+        return None
+    return levels
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", text.casefold()))
 
 
 def _rows_named(table: Patches, file: Path) -> Array:
@@ -110,13 +123,16 @@ def _rows_named(table: Patches, file: Path) -> Array:
     return by_name if len(by_name) else by_id
 
 
-def solids_model(solids: Measurements) -> tuple[Neugebauer, list[str]]:
+def solids_model(solids: Patches) -> tuple[Neugebauer, list[str]]:
     """The plain Neugebauer model of the solids in a file, which may be a whole chart; and a note on any it lacks."""
     device = solids.device
     _require_spectra(solids)
+    if device is None:
+        cure = "Add a column for each ink, with 100 where it is printed and 0 elsewhere, and name them with `inks`."
+        raise InputError("It does not say which inks each reading holds.", cure, file=solids.name)
     if device.additive:
         raise InputError("An RGB driver hides its inks.", "Give solids with one column for each ink.", file=solids.name)
-    chart = solids[np.flatnonzero(np.isin(solids.values.round(3), (0, 1)).all(axis=1))]
+    chart = Measurements(**vars(solids))[np.flatnonzero(np.isin(solids.values.round(3), (0, 1)).all(axis=1))]
     index = chart.values.round().astype(int) @ (1 << np.arange(len(device)))
     needed = {0: "the bare substrate"} | {1 << i: f"solid {name}" for i, name in enumerate(device.channels)}
     if missing := [name for primary, name in needed.items() if primary not in index]:

@@ -11,8 +11,8 @@ from inkcast.colorimetry import SRGB_TO_XYZ, Viewing, delta_e, lab_to_xyz, spect
 from inkcast.errors import InputError
 from inkcast.formats import StrPath
 from inkcast.formats.images import read_labels
-from inkcast.formats.measurements import DEFAULTS, Readable, ReadOptions, read_measurements, read_patches
-from inkcast.microscopy import METHODS, Inks, check_choice, count_labels, eight_bit
+from inkcast.formats.measurements import DEFAULTS, Readable, ReadOptions, read_patches
+from inkcast.microscopy import METHODS, Inks, check_choice, count_labels, eight_bit, other_ink
 from inkcast.models.physical import Neugebauer, best_n
 from inkcast.studies import (
     Crop,
@@ -66,7 +66,7 @@ def study(
         check_choice(method, space)
     if n is not None and not 1 <= n <= 100:
         raise InputError(f"The Yule-Nielsen n is {n:g}.", "Give one from 1 (plain Neugebauer) to 100.")
-    chart = read_measurements(solids, options)
+    chart = read_patches(solids, options)
     plain, notes = solids_model(chart)
     table = None if patches is None else read_patches(patches, options, need="values", device=plain.device)
     readings = None if measured is None else read_patches(measured, options)
@@ -84,6 +84,10 @@ def study(
         truths = {}
     hints = _solid_colours(plain, _photographed_solids(found, crop, linear))
 
+    expected = {
+        name: Inks.named([name]).looking_like(hints, hints["paper"]).density[0] for name in plain.device.channels
+    }
+
     def observe(patch: Patch) -> Observation | InputError:
         progress(f"Segmenting {patch.name}")
         try:
@@ -92,11 +96,8 @@ def study(
             results = segment_by(methods, open_micrograph(patch.file, crop, linear), inks, space, force, _SHOW_INKS)
         except InputError as error:
             return InputError(error.problem, error.cure, file=patch.file)
-        # A coverage of 0, from a misnamed image or a hidden ink, would bend n and the curves.
-        for (name, area), level in zip(results[0].ink_coverage.items(), patch.values[list(patch.inks)], strict=True):
-            if level >= 0.1 and area < level / 20:
-                cure = "Check the image's name."
-                return InputError(f"It should hold {level:.0%} of {name}, and shows {area:.1%}.", cure, file=patch.file)
+        if problem := _lacking_ink(patch, results[0]) or (None if force else other_ink(results[0].scene, expected)):
+            return InputError(problem, "Check the image's name.", file=patch.file)
         return _observation(patch, results, truths.get(patch.name), crop)
 
     outcomes = in_parallel(observe, tints)
@@ -144,6 +145,14 @@ def _solid_colours(plain: Neugebauer, photographed: dict[int, Array]) -> dict[st
     # A camera may be balanced on the substrate or on white, so half of the measured tint is expected.
     paper = shot.get("paper", np.sqrt(measured_paper))
     return dict(zip(names, rgb / measured_paper * paper, strict=True)) | shot
+
+
+def _lacking_ink(patch: Patch, found: Segmentation) -> str | None:
+    """A coverage of 0, from a misnamed image or a hidden ink, would bend n and the curves."""
+    for (name, area), level in zip(found.ink_coverage.items(), patch.values[list(patch.inks)], strict=True):
+        if level >= 0.1 and area < level / 20:
+            return f"It should hold {level:.0%} of {name}, and shows {area:.1%}."
+    return None
 
 
 def _observation(patch: Patch, results: list[Segmentation], truth: Path | None, crop: Crop | None) -> Observation:
