@@ -149,3 +149,7 @@ def test_messages_name_what_the_form_shows(studio):
         "Use “Make a chart”, or tick “Use the chart even if it looks wrong”. "
         "Give “Pair readings with the chart”: In order."
     )
+
+
+def test_a_design_is_moved_with_the_intent_that_any_link_accepts(studio):
+    assert "intent" not in offered(studio, task="design")

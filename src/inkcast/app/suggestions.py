@@ -30,7 +30,6 @@ _FIXED: dict[str, Values] = {
     "strip": {"preset": ["verify"]},
     "ramps": {"preset": ["ramps"]},
     "link": {"intent": ["relative"]},
-    "design": {"intent": ["relative"]},
     "study": {"methods": ["default"]},
 }
 _HOW_TO_READ = ("inks", "device_scale", "colour_scale", "join", "sheet")
