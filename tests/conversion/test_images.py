@@ -193,11 +193,16 @@ def test_plates_whose_inks_are_in_doubt_are_refused(press_icc, tmp_path, out, na
         convert(blank_plates(tmp_path, names.split()), press_icc, out, source=press_icc)
 
 
-@pytest.mark.parametrize("spelling", ["job({ink})", "job-{number}-{ink}"])
+@pytest.mark.parametrize("spelling", ["job({ink})", "job-{number}-{ink}", "page1{ink}"])
 def test_a_spot_plate_keeps_its_whole_name(press_icc, tmp_path, out, spelling):
     inks = "Cyan", "Magenta", "Yellow", "Black", "PANTONE 485 C", "PANTONE 286 C", "HKS 13"
     plates = blank_plates(tmp_path, [spelling.format(number=at, ink=ink) for at, ink in enumerate(inks, 1)])
     assert convert(plates, press_icc, out, source=press_icc).images[0].channels[4:] == inks[4:]
+
+
+def test_process_plates_that_are_only_numbered_are_said_to_be_taken_in_order(press_icc, tmp_path, out):
+    plates = blank_plates(tmp_path, ["s_1", "s_2", "s_3", "s_4"])
+    assert "taken, in order, as C, M, Y, K" in convert(plates, press_icc, out, source=press_icc).notes[0]
 
 
 def test_a_note_names_its_images_unless_it_holds_for_all(press_icc, tmp_path):

@@ -32,7 +32,7 @@ class ChannelMap:
             colours = _by_name(names, source)
             if colours is None:
                 colours = _by_place(picture, names, source)
-                if not all(map(is_unnamed, source.channels)) and source != CMYK:
+                if not all(map(is_unnamed, source.channels)):
                     notes.append(f"The image's channels were taken, in order, as {', '.join(source.channels)}.")
         elif picture.space == "GRAY" and source.space in ("GRAY", "RGB"):
             colours = [0] * len(source)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
+from os.path import commonprefix
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,8 @@ def _named(plates: Sequence[ImageFile], source: Device) -> tuple[Sequence[ImageF
     whole, (numbers, rests) = [" ".join(each) for each in words], zip(*map(_numbered, words), strict=True)
     # Unless all the plates are numbered, the 13 of HKS 13 is part of its name.
     short = [rest if min(numbers) >= 0 or ink_key(rest) in inks else whole[at] for at, rest in enumerate(rests)]
-    for names in labels, whole, short:
+    endings = [file.stem.removeprefix(commonprefix([file.stem for file in files])) for file in files]  # page1C
+    for names in labels, whole, short, endings:
         if inks <= set(keys := list(map(ink_key, names))):
             if twice := [ink for ink in source.channels if keys.count(ink_key(ink)) > 1]:
                 problem = f"Several plates are named after {', '.join(twice)}."
