@@ -205,6 +205,14 @@ def test_process_plates_that_are_only_numbered_are_said_to_be_taken_in_order(pre
     assert "taken, in order, as C, M, Y, K" in convert(plates, press_icc, out, source=press_icc).notes[0]
 
 
+def test_screened_plates_are_refused(press_icc, tmp_path, out):
+    plates = [tmp_path / f"job_{ink}.tif" for ink in "CMYK"]
+    for plate in plates:
+        Image.fromarray(noise(8, 8) > 128).save(plate, compression="group4")
+    with pytest.raises(InputError, match="screened already"):
+        convert(plates, press_icc, out, source=press_icc)
+
+
 def test_a_note_names_its_images_unless_it_holds_for_all(press_icc, tmp_path):
     Image.new("RGB", (8, 8)).save(bare := tmp_path / "bare.png")
     Image.new("RGB", (8, 8)).save(tagged := tmp_path / "tagged.png", icc_profile=icc.srgb_profile().data)

@@ -30,6 +30,10 @@ def joined_plates(plates: Sequence[ImageFile], source: Device) -> ImageFile:
                 f"This plate has {plate.columns} × {plate.rows} pixels, and the first {first.columns} × {first.rows}."
             )
             raise InputError(problem, "Give the plates of one design.", file=plate.header.source)
+    if all(plate.header.bilevel for plate in plates):  # one alone may be a varnish or a cut line
+        problem = "These plates have one bit, so they are screened already, and their tints cannot be changed."
+        cure = "Give the plates from before screening. If they are line art, save them as 8-bit grey."
+        raise InputError(problem, cure, file=first.header.source)
     plates, names = _named(plates, source)
     dtype = np.result_type(*(plate.header.pixels for plate in plates))
     header = Picture(np.empty((0, 0, len(plates)), dtype), dpi=first.header.dpi, source=first.header.source, inks=names)

@@ -36,6 +36,7 @@ class Picture:
     spot_names: tuple[str, ...] = ()  # a name, or "", for each
     spot_resources: bytes = b""  # how Photoshop names and shows them
     label: str = ""  # the page's name, which for a plate is its ink
+    bilevel: bool = False  # it was stored with one bit a sample
 
     @property
     def space(self) -> str:

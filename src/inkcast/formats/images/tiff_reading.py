@@ -124,6 +124,7 @@ def _facts(path: Path, page: tifffile.TiffPage, kind: str, channels: int, spots_
         spot_names=tuple(names[at] or shown[at] for at in spots_at),
         spot_resources=resources if spots_come_last else b"",  # as they are written
         label=str(page.tags.valueof("PageName", names[0])),
+        bilevel=page.bitspersample == 1,
     )
 
 
