@@ -213,6 +213,16 @@ def test_screened_plates_are_refused(press_icc, tmp_path, out):
         convert(plates, press_icc, out, source=press_icc)
 
 
+def test_plates_are_not_mixed_with_an_earlier_set(press_icc, tmp_path, out):
+    plates = blank_plates(tmp_path, ["C", "M", "Y", "K", "Gold"])
+    gold = convert(plates, press_icc, out, source=press_icc, plates=True).files[-1]
+    with pytest.raises(InputError, match=r"earlier set: out-5-Gold\.tif"):
+        convert(plates[:4], press_icc, out, source=press_icc, plates=True)
+    Image.new("L", (8, 8)).save(gold)  # the user's own, to go with the set
+    convert(plates[:4], press_icc, tmp_path / "out-2-final.tif", source=press_icc)
+    assert len(convert(plates[:4], press_icc, out, source=press_icc, plates=True).files) == 4
+
+
 def test_a_note_names_its_images_unless_it_holds_for_all(press_icc, tmp_path):
     Image.new("RGB", (8, 8)).save(bare := tmp_path / "bare.png")
     Image.new("RGB", (8, 8)).save(tagged := tmp_path / "tagged.png", icc_profile=icc.srgb_profile().data)

@@ -1,5 +1,6 @@
 """What was given to convert, as jobs: an image or a set of plates each, with the names of its outputs."""
 
+import glob
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from inkcast.conversion.options import InkPrices
 from inkcast.conversion.plates import joined_plates
 from inkcast.conversion.routes import Router
 from inkcast.errors import InputError
-from inkcast.formats.images import Contents, ImageFile, Picture, open_pages, passed_over
+from inkcast.formats.images import Contents, ImageFile, Picture, first_few, is_written_plate, open_pages, passed_over
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,24 @@ class Job:
                 "Its pages have different spot channels.", "Leave out `plates`.", file=pages[0].header.source
             )
         inks = (re.sub(r"\W+", "_", ink)[:40] for ink in jobs[0].plate_names)
-        return cls(jobs, outputs, tuple(path.with_stem(f"{path.stem}-{at}-{ink}") for at, ink in enumerate(inks, 1)))
+        files = tuple(path.with_stem(f"{path.stem}-{at}-{ink}") for at, ink in enumerate(inks, 1))
+        _check_no_spare_plates(path, files)
+        return cls(jobs, outputs, files)
 
     def routed(self, router: Router) -> "Job":
         """With its routes worked out, so that threads do not each work out one that they share."""
         for page in self.pages:
             router.route(page.origin)
         return self
+
+
+def _check_no_spare_plates(output: Path, files: Sequence[Path]) -> None:
+    """Those of an earlier set of this name would be printed with the new ones."""
+    named = re.compile(rf"{re.escape(output.stem)}-\d\d?-\w+")
+    others = sorted(set(output.parent.glob(f"{glob.escape(output.stem)}-*{output.suffix}")) - set(files))
+    if spare := [one.name for one in others if named.fullmatch(one.stem) and is_written_plate(one)]:
+        problem = f"The new plates would be mixed with those of an earlier set: {first_few(spare)}."
+        raise InputError(problem, "Choose another name for the output, or delete those first.", file=output)
 
 
 def listed(given: Sequence[Path]) -> tuple[list[Path], tuple[str, ...]]:

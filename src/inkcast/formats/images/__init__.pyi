@@ -17,6 +17,7 @@ from .picture import Picture as Picture
 from .png import png_bytes as png_bytes
 from .png import png_pages as png_pages
 from .provenance import is_segmentation as is_segmentation
+from .provenance import is_written_plate as is_written_plate
 from .provenance import tiff_software as tiff_software
 from .reading import IMAGE_SUFFIXES as IMAGE_SUFFIXES
 from .reading import open_pages as open_pages

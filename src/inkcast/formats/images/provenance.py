@@ -15,6 +15,14 @@ def tiff_software(path: Path) -> str:
         return ""
 
 
+def is_written_plate(path: Path) -> bool:
+    """Whether this is a TIFF of one ink from Inkcast."""
+    if tiff_software(path) != "Inkcast":
+        return False
+    with tifffile.TiffFile(path) as image:
+        return "PageName" in image.pages.first.tags
+
+
 def is_segmentation(path: Path) -> bool:
     """Whether these are Inkcast's labels or its overlay. Its mark alone will not do: simulated micrographs bear it."""
     try:
