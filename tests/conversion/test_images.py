@@ -81,10 +81,21 @@ def test_transparent_pixels_get_no_ink(built, out, inks):
         assert list(result.ink_used()[0].values()) == pytest.approx(ink.mean(axis=0))
 
 
-def test_spot_channels_pass_through_with_their_names(built, out, tmp_path):
-    def block(number, content):
-        return struct.pack(">4sH2xI", b"8BIM", number, len(content)) + content + bytes(len(content) % 2)
+def block(number, content):
+    """One of Photoshop's image resources."""
+    return struct.pack(">4sH2xI", b"8BIM", number, len(content)) + content + bytes(len(content) % 2)
 
+
+def test_photoshop_s_spot_channels_are_full_at_zero_and_named_in_unicode(built, out, tmp_path):
+    names = ["Violet", "Orange", "Green", "Weiß 白"]
+    resources = block(1045, b"".join(struct.pack(">I", len(one) + 1) + f"{one}\0".encode("utf-16-be") for one in names))
+    seven, samples = built(SEVEN, 4).icc, noise(20, 5, 8)
+    image = separated(tmp_path / "in.tif", samples, tags=[(34377, "B", len(resources), resources)])
+    assert convert(image, seven, out, source=seven).images[0].channels[7:] == ("Weiß 白",)
+    assert np.array_equal(read_image(out).pixels, np.dstack([samples[..., :4], ~samples[..., [5, 6, 4]]]))
+
+
+def test_spot_channels_pass_through_with_their_names(built, out, tmp_path):
     samples, names = noise(20, 5, 6), block(1006, b"\x04Gold\x07Varnish")
     resources = block(1036, b"thumbnail") + names
     image = separated(tmp_path / "in.tif", samples, tags=[(34377, "B", len(resources), resources)])

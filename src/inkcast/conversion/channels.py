@@ -63,7 +63,10 @@ class ChannelMap:
         if not others and self.colours == tuple(range(picture.pixels.shape[2])):
             return picture.pixels, picture.pixels[..., :0]
         every = picture.pixels if picture.spots is None else np.concatenate([picture.pixels, picture.spots], axis=-1)
-        return every.take(self.colours, axis=-1), every.take(np.array(others, int), axis=-1)
+        colours = every.take(self.colours, axis=-1)
+        if not picture.spots_count_ink:
+            np.invert(colours, out=colours, where=np.array(self.colours) >= picture.pixels.shape[2])
+        return colours, every.take(np.array(others, int), axis=-1)
 
 
 def _keys(names: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 # The channels' names, their display colours and kinds, their names in Unicode, their numbers and their spot colours.
 _ABOUT_CHANNELS = (1006, 1007, 1077, 1045, 1053, 1067)
-_NAMES = 1006
+_NAMES, _UNICODE_NAMES = 1006, 1045
 
 
 def channel_resources(resources: bytes) -> bytes:
@@ -14,11 +14,15 @@ def channel_resources(resources: bytes) -> bytes:
 
 
 def channel_names(resources: bytes) -> list[str]:
-    """Of every further channel, transparency included."""
-    names, rest = [], next((content for number, _, content in _blocks(resources) if number == _NAMES), b"")
-    while rest:
-        names.append(rest[1 : 1 + rest[0]].decode("latin-1"))
-        rest = rest[1 + rest[0] :]
+    """Of every further channel, transparency included. The older block is in a code page that it does not name."""
+    contents = {number: content for number, _, content in _blocks(resources)}
+    unicode = _UNICODE_NAMES in contents
+    number, start, width, code = (_UNICODE_NAMES, 4, 2, "utf-16-be") if unicode else (_NAMES, 1, 1, "latin-1")
+    names, rest = [], contents.get(number, b"")
+    while rest:  # a count of letters, and the letters
+        end = start + width * int.from_bytes(rest[:start])
+        names.append(rest[start:end].decode(code, "replace").rstrip("\0"))
+        rest = rest[end:]
     return names
 
 

@@ -49,6 +49,11 @@ class Picture:
         """Whether its channels are inks."""
         return self.space not in ("GRAY", "RGB", "Lab")
 
+    @property
+    def spots_count_ink(self) -> bool:
+        """Whether they are bare at 0, as inks are. Photoshop's are full at 0, as plates are, even beside CMYK."""
+        return self.separated and not self.spot_resources
+
     def each(self, change: Callable[[Array], Array]) -> "Picture":
         """With its pixels, alpha and spots all cut or turned alike."""
         alpha, spots = (None if part is None else change(part) for part in (self.alpha, self.spots))
