@@ -60,7 +60,8 @@ class Variations:
         room = np.minimum((width, height), _LARGEST) - 2 * MARGIN
         across, tall = (room[0] + _GAP) / columns, (room[1] - HEADING) / blocks
         down = (tall - _TITLE) / rows
-        write_text(letters, f"Variations of {self.names[colour]}", (MARGIN, MARGIN), 4.5, room[0], "la")
+        # The number tells apart names in alphabets that the font lacks.
+        write_text(letters, f"{colour + 1}. Variations of {self.names[colour]}", (MARGIN, MARGIN), 4.5, room[0], "la")
         legend = f"Steps of {self.step:g} dE00: redder to the right, yellower upwards. The match is marked with stars."
         inks = f"Print with colour management off. Numbers are {' / '.join(device.channels)}."
         for line, text in enumerate((legend, inks)):
