@@ -84,7 +84,7 @@ def _check_no_spare_plates(output: Path, files: Sequence[Path]) -> None:
     others = sorted(set(output.parent.glob(f"{glob.escape(output.stem)}-*{output.suffix}")) - set(files))
     if spare := [one.name for one in others if named.fullmatch(one.stem) and is_written_plate(one)]:
         problem = f"The new plates would be mixed with those of an earlier set: {first_few(spare)}."
-        raise InputError(problem, "Choose another name for the output, or delete those first.", file=output)
+        raise InputError(problem, "Choose another name for the output, or move those away.", file=output)
 
 
 def listed(given: Sequence[Path]) -> tuple[list[Path], tuple[str, ...]]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
-from os.path import commonprefix
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +60,8 @@ def _named(plates: Sequence[ImageFile], source: Device) -> tuple[Sequence[ImageF
     whole, (numbers, rests) = [" ".join(each) for each in words], zip(*map(_numbered, words), strict=True)
     # Unless all the plates are numbered, the 13 of HKS 13 is part of its name.
     short = [rest if min(numbers) >= 0 or ink_key(rest) in inks else whole[at] for at, rest in enumerate(rests)]
-    endings = [file.stem.removeprefix(commonprefix([file.stem for file in files])) for file in files]  # page1C
+    shared = _in_common([file.stem for file in files])
+    endings = [file.stem[shared:] for file in files]  # as of page1C
     for names in labels, whole, short, endings:
         if inks <= set(keys := list(map(ink_key, names))):
             if twice := [ink for ink in source.channels if keys.count(ink_key(ink)) > 1]:
@@ -93,9 +93,10 @@ def _numbered(words: list[str]) -> tuple[int, str]:
 def _own_words(stems: list[str]) -> list[list[str]]:
     """The words of each name, without those that all of them begin or end with."""
     words = [re.findall(r"[^\W_]+", stem) for stem in stems]
-
-    def in_common(names: list[list[str]]) -> int:
-        return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*names, strict=False))))
-
-    start, end = in_common(words), in_common([each[::-1] for each in words])
+    start, end = _in_common(words), _in_common([each[::-1] for each in words])
     return [each[start : len(each) - end] for each in words]
+
+
+def _in_common(names: Sequence[Sequence[str]]) -> int:
+    """How many words, or letters, all of them begin with."""
+    return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*names, strict=False))))
