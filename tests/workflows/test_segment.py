@@ -86,7 +86,7 @@ def test_the_papers_methods_owe_nothing_to_the_default(monkeypatch):
     monkeypatch.setattr(
         microscopy,
         "learn_scene",
-        lambda sample, inks: replace(usual.scene, misfit=9.0, classifier=Classifier(-usual.scene.classifier.weights)),
+        lambda *given: replace(usual.scene, misfit=9.0, classifier=Classifier(-usual.scene.classifier.weights)),
     )
     assert np.array_equal(segment(patch.pixels, "C,M", "mfa").labels, usual.labels)
     with pytest.raises(UnresolvedError):

@@ -23,10 +23,10 @@ _STRAY = 0.04  # the most that an unnamed colour may move an ink's coverage: abo
 _STRONG_RIVAL, _RIVAL_GAP = 0.2, 0.05  # a palette's chance, and how far it moves an ink, from which it is mentioned
 
 
-def image_fault(micrograph: Micrograph) -> InputError | None:
+def image_fault(micrograph: Micrograph, light: Light) -> InputError | None:
     """Why no method could measure this image, if that is so."""
     sample, file = micrograph.sample, micrograph.source
-    roots = Light.of(sample).roots(sample)
+    roots = light.roots(sample)
     smooth = blur(roots, 1.5)
     if np.ptp(np.quantile(sample.pick(smooth, 50_000), [0.002, 0.998], axis=1), axis=0).max() < 5 * _BLANK:
         return _no_dots(file)
@@ -48,7 +48,7 @@ def _is_display(roots: Array, detail: Array) -> bool:
 def scene_fault(scene: Scene, file: str, show_inks: str) -> InputError | None:
     """Why the default method's coverages would be guesses, if that is so. `show_inks` is as in `cautions`."""
     fault = _poor_fit(scene, file, show_inks)
-    if not (fuller := scene.with_unnamed_ink):
+    if not (fuller := scene.with_unnamed_ink) or _poor_fit(fuller, file, show_inks):
         return fault
     if np.abs(fuller.inked[:-1] - scene.inked).max() > _STRAY or fault:
         problem = f"{_unnamed(fuller)}, which {', '.join(scene.inks.names)} cannot explain."

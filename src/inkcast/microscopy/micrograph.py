@@ -50,8 +50,13 @@ class Tiles:
 
     def pick(self, planes: Array, count: int, draw: int = 0) -> Array:
         """(..., up to `count`): the same random pixels from any planes of these tiles; others for another `draw`."""
-        chosen = np.sort(np.roll(self.inner, -draw * count)[:count])
-        return planes.reshape(*planes.shape[:-3], -1).take(chosen, axis=-1)
+        if (count, draw) not in self._picked:
+            self._picked[count, draw] = np.sort(np.roll(self.inner, -draw * count)[:count])
+        return planes.reshape(*planes.shape[:-3], -1).take(self._picked[count, draw], axis=-1)
+
+    @cached_property
+    def _picked(self) -> dict[tuple[int, int], Array]:
+        return {}
 
     def __getitem__(self, some: slice) -> "Tiles":
         return Tiles(self.rgb[:, some], self.visible[some], self.y[some], self.x[some])

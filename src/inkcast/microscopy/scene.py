@@ -23,7 +23,7 @@ from inkcast.microscopy.priors import FAINTEST
 from inkcast.microscopy.shares import shared_out, without_rims
 from inkcast.primaries import demichel
 
-_ROUNDS, _CLEANED_ROUNDS = 6, 2
+_ROUNDS, _CLEANED_ROUNDS, _TRIAL_ROUNDS = 6, 2, 3
 _AVERAGED_ROUNDS = 3  # each trains on other pixels, so their mean is steadier than the last
 _TRAINING_PIXELS = 20_000
 _OPTICS_PIXELS = 30_000  # enough for the optics' few numbers, so each round fits them to some of the tiles
@@ -114,7 +114,7 @@ class Scene:
         """The scene with one more ink, last, if this one fits poorly and that explains why."""
         if self.misfit < _SUSPECT_MISFIT or len(self.inks) == MAX_INKS:
             return None
-        fuller = learn_scene(self.sample, self.inks.and_another())
+        fuller = learn_scene(self.sample, self.light, self.inks.and_another(), _TRIAL_ROUNDS)
         # Neither the rim or the core of a named ink's dots is another ink, nor is the substrate's mottle.
         named, other = fuller.densities[:-1][fuller.inked[:-1] > _LIKELY], fuller.densities[-1]
         distinct = (hue_likeness(named, other) < _SAME_HUE).all() and length(other) > FAINTEST
@@ -127,15 +127,15 @@ class Scene:
         return np.asarray((roots**2).mean(axis=1, dtype=float) - VEIL)
 
 
-def learn_scene(sample: Tiles, inks: Inks) -> Scene:
-    light = Light.of(sample)
+def learn_scene(sample: Tiles, light: Light, inks: Inks, rounds: int = _ROUNDS) -> Scene:
+    """`light` is a first estimate."""
     roots = light.roots(sample)
     palette = find_palette(sample, roots, inks)
     optics, classifier = Optics(palette.colours), Classifier.nearest(palette.colours, palette.shares)
     speckle = blur(np.random.default_rng(0).standard_normal((len(inks), *roots.shape[1:]), np.float32), 3.0)
     clipped, history = replace(sample, rgb=np.full((1, 1, 1, 1), _CLIPPED, np.float32)), []
     skip = int(np.clip(len(sample.inner) // _OPTICS_PIXELS, 1, len(sample.visible)))
-    for turn in range(_ROUNDS):
+    for turn in range(rounds):
         # Sharpened probabilities place an edge within its pixel.
         areas = normalise(3 * classifier.scores(surroundings(roots)))
         planes = np.tensordot(inks.bits.T.astype(np.float32), areas, 1)
@@ -176,8 +176,10 @@ def learn_scene(sample: Tiles, inks: Inks) -> Scene:
     figures = grain, contrast, unexplained / plainest, fine / contrast
     scene = Scene(inks, sample, light, palette, optics, classifier, confusion, *figures, rims=np.zeros(len(areas)))
     features = scene.features(sample)
-    shares = without_rims(sample, classifier.scores(features), inks, palette)
-    scene, shares = replace(scene, rims=scene.shares - shares), shared_out(shares, scene.separation, inks)
+    scores = classifier.scores(features)
+    shares = without_rims(sample, scores, inks, palette)
+    scene = replace(scene, rims=sample.shares(winners(scores), len(scores)) - shares)
+    shares = shared_out(shares, scene.separation, inks)
     return replace(scene, classifier=classifier.balanced(sample.pick(features, len(sample.inner)), shares))
 
 

@@ -182,12 +182,13 @@ def segment_by(
     """One segmentation for each method, with the work that they share done once."""
     if len(inks) > 1 and not micrograph.sample.coloured:
         raise InputError("An image with no colour cannot tell inks apart.", "Give one ink.", file=micrograph.source)
-    scene = microscopy.learn_scene(micrograph.sample, inks)
+    light = microscopy.Light.of(micrograph.sample)
+    scene = microscopy.learn_scene(micrograph.sample, light, inks)
     segmenters = {"default": Segmenter(scene.scores, scene.solids)}
     if papers := [method for method in methods if method != "default"]:
         start = microscopy.Start.of(micrograph.sample, inks, space)
         segmenters |= {method: microscopy.fit_method(method, start) for method in papers}
-    fault, results = microscopy.image_fault(micrograph), []
+    fault, results = microscopy.image_fault(micrograph, light), []
     for method, (labels, areas) in zip(methods, micrograph.label(*map(segmenters.__getitem__, methods)), strict=True):
         result = Segmentation(
             labels, areas, method, micrograph, scene, segmenters[method], fault, force, show_inks=show_inks
