@@ -9,6 +9,10 @@ from inkcast.microscopy import Press, find_eyepiece, photographed
 from inkcast.microscopy.scale import dot_size
 
 
+def eyepiece(pixels):
+    return find_eyepiece(pixels, photographed(pixels))
+
+
 @cache
 def frame():
     return Press(pitch=22, eyepiece=0.45).print({"K": 0.3}, (200, 240)).pixels
@@ -19,16 +23,21 @@ def test_an_eyepieces_disc_is_found_without_its_fringe(top, left, body):
     pixels = frame().copy()
     if body:
         pixels[np.hypot(*(np.indices((200, 240)) - np.reshape([100, 120], (2, 1, 1)))) > 115] = 150
-    found = find_eyepiece(pixels[top:, left:])
+    found = eyepiece(pixels[top:, left:])
     assert (found.x + left, found.y + top) == pytest.approx((120, 100), abs=2)
     assert 0.8 * 90 < found.radius < 0.94 * 90  # the blue fades from 0.9 of the radius
+
+
+def test_a_white_frame_does_not_hide_the_disc():
+    found = eyepiece(np.pad(frame(), ((30, 30), (30, 30), (0, 0)), constant_values=255))
+    assert (found.x, found.y) == pytest.approx((150, 130), abs=2)
 
 
 @pytest.mark.parametrize(
     ("press", "level"), [(Press(pitch=60), 0.8), (Press(pitch=100), 0.3), (Press(pitch=22, shading=2), 0.3)]
 )
 def test_black_ink_and_a_vignette_are_no_eyepiece(press, level):
-    assert find_eyepiece(press.print({"K": level}, (100, 120)).pixels) is None
+    assert eyepiece(press.print({"K": level}, (100, 120)).pixels) is None
 
 
 @cache

@@ -99,13 +99,18 @@ def _largest(plane: Array) -> Array:
     return np.asarray(plane & (pieces == np.bincount(pieces[plane], minlength=1).argmax()))
 
 
-def find_eyepiece(pixels: Array) -> Circle | None:
+def find_eyepiece(pixels: Array, undrawn: Array) -> Circle | None:
     """The bright disc of an eyepiece, less its coloured fringe; None if the print fills the frame.
 
-    The disc may run off the frame, and the microscope's body may show beyond the dark ring round it.
+    The disc may run off the frame, and the microscope's body may show beyond the dark ring round it. `undrawn` is
+    from `photographed`.
     """
     skip = max(1, max(pixels.shape) // (4 * _THUMBNAIL))
-    small = Image.fromarray(eight_bit(pixels[::skip, ::skip]))
+    fewer, drawn = eight_bit(pixels[::skip, ::skip]), ~undrawn[::skip, ::skip]
+    if drawn.any():  # a white caption would outshine the disc, so it is dimmed to match what lies beside it
+        beside = np.median(fewer[ndimage.binary_dilation(drawn, iterations=3) & ~drawn], axis=0).astype(np.uint8)
+        fewer = np.where(drawn[..., None], np.minimum(fewer, beside), fewer)
+    small = Image.fromarray(fewer)
     small.thumbnail((_THUMBNAIL, _THUMBNAIL), Image.Resampling.BOX)
     planes = np.moveaxis(np.asarray(small, np.float32), -1, 0)
     disc = _bright_disc(planes.max(axis=0)) if min(small.size) > 16 else None

@@ -57,8 +57,9 @@ def open_micrograph(
             raise InputError("The circle is not understood.", "Give its centre's x and y, and its radius, in pixels.")
         field = Circle(circle[0] - origin[0], circle[1] - origin[1], circle[2])
     elif mask is None and min(visible.shape) >= SMALLEST:
-        field = find_eyepiece(pixels)
-        visible &= photographed(pixels)
+        undrawn = photographed(pixels)
+        field = find_eyepiece(pixels, undrawn)
+        visible &= undrawn
     if field:
         visible &= field.mask(visible.shape)
     if mask is not None:
