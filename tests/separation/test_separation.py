@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 from inkcast.colorimetry import delta_e, srgb_to_lab, to_relative
-from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.lookup import lattice
-from inkcast.models.physical.neugebauer import Neugebauer
 from inkcast.printer.inking import inking_for
 from inkcast.printer.modelled import Printer
+from inkcast.separation.numerical import NumericalInverse
 from inkcast.separation.options import InkOptions
 from inkcast.separation.roles import InkRoles
 from inkcast.workflows.fit import fit
@@ -108,6 +107,13 @@ def test_roles_follow_colours(simulated):
     assert InkRoles.of(simulated("C,M,Orange").model).black is None
 
 
+def test_an_ink_that_does_not_show_is_not_laid_down(simulated):
+    printer = simulated("M,Green,Gloss")
+    inverse = NumericalInverse.of(printer.model, inking_for(printer, InkOptions()))
+    assert inverse.inking.roles.clear.tolist() == [False, False, True]
+    assert inverse.planned(inverse.samples[:500])[:, 2].max() < 0.02
+
+
 def test_opposed_inks_keep_apart(built):
     result = built(SEVEN, 4)
     inside = printable(result)
@@ -142,12 +148,8 @@ def test_a_dark_tinted_substrate_is_white_to_the_tables(simulated):
     assert delta_e(printer.model.lab(result.icc.from_lab(lab)), lab).mean() < 0.1
 
 
-def test_inks_that_lighten_a_dark_glaze_keep_their_colours():
-    ramp = np.linspace(0, 1, 31)
-    glaze, white, red, blue = 0.06 + 0 * ramp, 0.7 + 0 * ramp, 0.08 + 0.5 * ramp**3, 0.4 - 0.35 * ramp
-    primaries = [glaze, white, red, (white + red) / 2, blue, (white + blue) / 2, (red + blue) / 3, (red + blue) / 2]
-    model = Neugebauer(Device(("White", "Red", "Blue")), np.array(primaries), np.arange(400.0, 701, 10))
-    result, values = profile(Printer(model)), np.random.default_rng(0).random((300, 3))
+def test_inks_that_lighten_a_dark_glaze_keep_their_colours(dark_glaze):
+    result, model, values = dark_glaze, dark_glaze.printer.model, np.random.default_rng(0).random((300, 3))
     assert delta_e(result.icc.to_lab(values), model.lab(values)).max() < 0.2
     assert result.icc.from_lab(np.array([100, 0, 0]), "perceptual") == pytest.approx([1, 0, 0], abs=0.06)
     assert "lighten" in result.notices[-1]

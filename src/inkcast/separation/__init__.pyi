@@ -18,6 +18,7 @@ from .plates import as_recipes as as_recipes
 from .plates import as_table as as_table
 from .plates import blur as blur
 from .protocol import Inverse as Inverse
+from .roles import CLEAR as CLEAR
 from .roles import InkRoles as InkRoles
 from .search import Found as Found
 from .search import Search as Search

@@ -10,6 +10,7 @@ from inkcast.separation.solver import Solver
 _THRIFT = 4  # for an ink of average cost
 _DEAREST = 16  # times the cheapest; more would buy ink with colour
 _OPPOSITION = 100  # for two opposed inks together
+_WASTE = 200  # for a clear ink, which nothing else would move from wherever the search began
 _GRAIN = 0.1  # for a unit of the variance of colour
 _HALF_SAVED = 2  # the miss at which savings count half: they give way where the colour is not being reached
 _STRIDE, _STEPS = 1 / 100, 6  # of ink for a unit of price, in each step to the cheapest recipe; longer ones zigzag
@@ -29,7 +30,7 @@ def ink_prices(solver: Solver, ink: Array, miss: Array | float = 0) -> Array:
         prices = _THRIFT * dearer * (len(coloured) > 3)
     if inking.grain_weight:
         prices = prices + _GRAIN * inking.grain_weight * reached * solver.graininess.by_ink(ink)
-    return np.asarray(prices)
+    return np.asarray(prices + np.float32(_WASTE) * inking.roles.clear)
 
 
 def cheapest(solver: Solver, ink: Array, target: Array) -> Array:

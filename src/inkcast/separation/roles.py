@@ -16,6 +16,7 @@ _GREYISH = 15  # an ink of less chroma opposes others less
 _OPPOSED = 135, 150  # degrees between hues, from not opposed to fully: cyan, magenta and yellow are about 120 apart
 _TINTS = np.linspace(0, 0.7, 8)  # of other inks, that a pale ink's solid is compared with
 _ALIKE = 7  # ΔE00 from the nearest such tint: the pale inks tried came within 5, and no other ink within 10
+CLEAR = 3  # ΔE00: an ink whose solid changes a colour by less, as a glue or a gloss does, has none of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class InkRoles:
     black: int | None  # the darkest ink that is near neutral, if it is about as dark as any
     opposed: Array  # (inks, inks), 0–1: how far two inks only cancel each other's hue
     pale: Array  # (inks,): whether its solid is about a tint of one or two other inks, as light cyan's or beige's is
+    clear: Array  # (inks,): whether it hardly shows, on the paper or with any other ink
 
     @classmethod
     def of(cls, model: PrinterModel) -> "InkRoles":
@@ -34,7 +36,15 @@ class InkRoles:
         black = int(np.argmax(darkening * neutral)) if neutral.any() and not device.additive else None
         hue = solids[:, 1:] / np.maximum(chroma, _GREYISH)[:, None]
         apart = np.degrees(np.arccos(np.clip(hue @ hue.T, -1, 1)))
-        return cls(np.argsort(np.argsort(-darkening)), black, np.interp(apart, _OPPOSED, (0, 1)), _pale(model))
+        rank, clear = np.argsort(np.argsort(-darkening)), _clear(model)
+        return cls(rank, black, np.interp(apart, _OPPOSED, (0, 1)), _pale(model) & ~clear, clear)
+
+
+def _clear(model: PrinterModel) -> Array:
+    device, solids = model.device, np.eye(len(model.device))
+    grounds = (1 - solids[:, None]) * solids / 2  # for each ink: the others' half tones, and the paper
+    without, with_it = (model.lab(device.ink(ink)) for ink in (grounds, grounds + solids[:, None]))
+    return np.asarray(delta_e(without, with_it).max(axis=1) < CLEAR)
 
 
 def _pale(model: PrinterModel) -> Array:
