@@ -74,10 +74,11 @@ def test_the_limits_hold_everywhere_and_the_plates_have_no_steps(linked):
     plates = link(ramps)
     assert plates.sum(axis=-1).max() < 2.401 and plates[..., 3].max() < 0.901
     assert np.abs(np.diff(plates, axis=1)).max() < 0.15
+    assert "100% becomes 90%" in link.solved.promises[0]
 
 
 def test_a_profiles_black_limit_does_not_screen_text(built):
-    link = inkcast.link(built(), built("CMYK", black_limit=85), rules=LinkOptions(grid=9))
+    link = inkcast.link(built(), built("CMYK", black_limit=85), rules=LinkOptions(grid=9, limits={"M": 90}))
     assert link([[0, 0, 0, 1], [0.5, 0.5, 0.5, 1]])[:, 3] == pytest.approx([1, 0.85], abs=0.001)
 
 
@@ -156,3 +157,10 @@ def test_an_ink_can_pass_through(linked):
 def test_bad_rules_are_refused(linked, rules, message):
     with pytest.raises(InputError, match=message):
         linked(**rules)
+
+
+def test_paper_white_is_white_ink_on_a_dark_glaze(built, dark_glaze):
+    link = inkcast.link(built(), dark_glaze, rules=LinkOptions(grid=5))
+    lightness = dark_glaze.icc.to_lab(link(TINTS * [1, 0, 0, 0]), "relative")[:, 0]
+    assert lightness[0] > 97 and np.diff(lightness).max() < 0.1
+    assert any("no plates are kept" in notice for notice in link.notices)

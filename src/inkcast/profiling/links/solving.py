@@ -24,14 +24,14 @@ from inkcast.profiling.links.destination import Destination
 from inkcast.profiling.links.exceptions import Exceptions, matched_black
 from inkcast.profiling.links.options import LinkOptions
 from inkcast.profiling.links.shared_inks import shared_inks, solids
-from inkcast.separation import as_plates, as_recipes, blur
+from inkcast.separation import CLEAR, as_plates, as_recipes, blur, choose_inking
 
 # Along each axis, by the number of source channels. Between presses, 17 nodes miss by 0.1 ΔE00 and 33 by 0.04.
 NODES = {1: 255, 2: 65, 3: 41, 4: 33, 5: 13, 6: 9, 7: 7, 8: 5}
 _SHADOWS_LOST = 5  # L* between two blacks, from which the loss is plain in a photograph
 _MOST_NODES = 2_000_000
 _CROWDING = 1.5  # the few nodes of five inks or more crowd towards no ink by this power, as designs and exceptions do
-_CLEAR = 3  # ΔE00 from the paper: an ink whose solid is closer has no colour to match, and passes through
+_DARK_GROUND = 90  # relative L*; a cream glaze that white ink barely lightens is still much like a paper
 
 # Stiffnesses against the squared colour difference, for amounts of ink in 0–1. Colour's own is about 1,000.
 _SMOOTHNESS = 10  # towards the neighbours
@@ -60,15 +60,26 @@ class SolvedLink:
     @property
     def promises(self) -> tuple[str, ...]:
         """The exceptions that hold, in words."""
-        kept = ["Black alone stays black alone, and 100% stays 100%."] * (self.exceptions.black_curve is not None)
+        kept = []
+        if self.exceptions.black_curve is not None:
+            solid = f"{self.table(self.source.device.solids)[self.exceptions.black].max():.0%}"
+            kept += [f"Black alone stays black alone, and 100% {'stays' if solid == '100%' else 'becomes'} {solid}."]
         kept += ["Tints of one or two inks gain no other."] * self.exceptions.pure_tints
         kept += ["Solids stay solid."] * self.exceptions.solids
-        unchanged = compress(self.source.device.channels, self.exceptions.unchanged)
+        unchanged = compress(
+            self.source.device.channels, self.exceptions.unchanged & self.exceptions.shared.any(axis=1)
+        )
         return (*kept, *(f"{ink} passes through unchanged." for ink in unchanged))
 
 
 def _clips_shadows(source: IccProfile, destination: IccProfile) -> bool:
     return black_lightness(destination, "relative") > black_lightness(source, "relative") + _SHADOWS_LOST
+
+
+def _grounds_differ(*sides: IccProfile) -> bool:
+    """Whether no ink is white on one side and dark on the other, where kept plates would turn highlights dark."""
+    darker = min(side.to_lab(side.device.paper, "relative")[0] for side in sides)
+    return darker < _DARK_GROUND and any(map(white_is_bare, sides))
 
 
 def solve_link(
@@ -77,13 +88,17 @@ def solve_link(
     """The link from `source`'s values to `destination`'s. `compensate` asks for black point compensation."""
     inks, black, notices = len(source.device), destination.inking.roles.black, []
     shared, nodes = shared_inks(source, destination.profile), _nodes(inks, rules.grid)
-    curves = _spacing(source, nodes, bool(shared.any()))
+    alike = bool(shared.any())
+    if alike and intent != "absolute" and _grounds_differ(source, destination.profile):
+        shared[:] = 0
+        notices.append("White is bare paper on one side and ink on the other, so no plates are kept.")
+    curves = _spacing(source, nodes, alike)
     fine_axis = np.sort(source.device.ink(curves.nodes((nodes,) * inks)[0])).astype(np.float32)
     axis = fine_axis[np.linspace(0, nodes - 1, (nodes + 1) // 2).round().astype(int)]
 
     source_black = None if black is None or not shared[:, black].any() else int(shared[:, black].argmax())
-    aims = Aims.of(source, destination, intent, compensate, bool(shared.any()))
-    if shared.any() and intent in ("perceptual", "saturation"):
+    aims = Aims.of(source, destination, intent, compensate, alike)
+    if alike and intent in ("perceptual", "saturation"):
         aims = aims.squeezed(axis, source_black)
     if intent == "relative" and not compensate and _clips_shadows(source, destination.profile):
         notices.append(
@@ -102,8 +117,8 @@ def solve_link(
         problem, ink = coarse.problem, coarse.relaxed(coarse.guide, _EVENING * 2)
 
     start, values = coarse.table(ink), lattice([fine_axis] * inks).reshape(-1, inks)
-    most_black = None if black is None or (rules.black_limit, rules.limits) != (None, None) else black
-    ink = in_blocks(lambda block: problem.finished(start, block, most_black), values, rows=16384)
+    asked = choose_inking(destination.device, destination.inking.roles, rules.ink).limits
+    ink = in_blocks(lambda block: problem.finished(start, block, asked), values, rows=16384)
     if intent != "absolute" and white_is_bare(source) and white_is_bare(destination.profile):
         ink[0] = 0
     grid = destination.device.ink(ink).reshape(*(nodes,) * inks, -1)
@@ -155,8 +170,8 @@ class _Problem:
         """The recipes that a coarse table gives."""
         return self.destination.inking.within(self.guide(values) + _read(coarse, values)[:, :-1])
 
-    def finished(self, coarse: LookupTable, values: Array, solid_black: int | None) -> Array:
-        """The recipes one step on from a coarse table's. Black alone may pass the limit of the ink `solid_black`."""
+    def finished(self, coarse: LookupTable, values: Array, asked: Array) -> Array:
+        """The recipes one step on from a coarse table's. Black alone keeps only to the limits that were `asked`."""
         change, miss = np.hsplit(_read(coarse, values), [-1])
         inking, aim, (amounts, hold) = self.destination.inking, self.aims(values), self.exceptions(values)
         guide, target = self.guide(values, aim), lab_to_hue_linear(aim)
@@ -166,10 +181,10 @@ class _Problem:
         for _ in range(1 if values.shape[1] <= 4 else 2):  # with many inks, the coarse table is very coarse
             ink = self.step(ink, target, self.destination.colour(ink), [(damping, ink), self.keeping(guide, ink), held])
         ink = inking.within(np.where(hold < 1, ink, amounts))
-        if solid_black is not None:  # a profile's black limit is meant for pictures, and would screen text
-            most = min(inking.covered[solid_black], inking.total or 1)
-            excess = amounts[:, solid_black].clip(0, most) - inking.limits[solid_black]
-            ink[:, solid_black] += hold[:, solid_black] * excess.clip(0)
+        if (black := inking.roles.black) is not None:  # a profile's black limit is for pictures, and would screen text
+            most = min(inking.covered[black], inking.total or 1, asked[black])
+            excess = amounts[:, black].clip(0, most) - inking.limits[black]
+            ink[:, black] += hold[:, black] * excess.clip(0)
         return ink
 
 
@@ -241,7 +256,7 @@ def _stiffness(hold: Array, lab: Array) -> Array:
 
 def _exceptions(aims: Aims, shared: Array, black: int | None, rules: LinkOptions) -> Exceptions:
     source, destination, proof = aims.pair.source, aims.destination, aims.pair.intent == "absolute"
-    unchanged = delta_e(solids(source), source.to_lab(source.device.paper, "relative")) < _CLEAR
+    unchanged = delta_e(solids(source), source.to_lab(source.device.paper, "relative")) < CLEAR
     keys = [ink_key(name) for name in source.device.channels]
     for name in rules.unchanged or ():
         if ink_key(name) not in keys or not shared[keys.index(ink_key(name))].any():
