@@ -304,3 +304,10 @@ def test_a_log_of_one_day_has_a_trend_and_one_of_vague_days_says_why_not(press_i
 
     assert verified("2026-03-04 08:00", "2026-03-04 11:00").findings[-1].startswith("During 2026-03-04, the mean")
     assert "In 04/03/2026, either the day or the month" in verified("04/03/2026", "05/03/2026").notes[-1]
+
+
+def test_a_capped_inks_solid_is_its_heaviest_tint(built):
+    result, values = built("CMYK", black_limit=85), np.array([[0, 0, 0, 0], [0, 0, 0, 0.5], [0, 0, 0, 0.85]])
+    faded = Measurements.of(CMYK, values, lab=result.icc.to_lab(values) + np.array([[0], [0], [6]]) * [1, 0, 0])
+    solids = [{check.name: check for check in verify(result, one).checks}["solids"] for one in (faded, faded[:2])]
+    assert solids[0].failed and solids[1].value is None

@@ -94,6 +94,7 @@ class Sheet:
     measured: Measurements
     aim: Array  # (readings, 3): Lab
     greys: Array  # (readings,): which show the grey balance
+    limits: Array  # (inks,): the most of each that the reference prints, which is then its solid
     tolerances: Tolerances
     drift: Drift
     causes: tuple[str, ...]  # the drift, in sentences
@@ -121,7 +122,8 @@ class Sheet:
         return np.asarray((ink[:, channel] > 0) & (ink.sum(axis=1) - ink[:, channel] < 1 - _FULL))
 
     def solid(self, channel: int) -> Array:
-        return np.asarray(self.ramp(channel) & (self.measured.device.ink(self.measured.values)[:, channel] > _FULL))
+        ramp, ink = self.ramp(channel), self.measured.device.ink(self.measured.values)[:, channel]
+        return np.asarray(ramp & (ink > ink.max(where=ramp, initial=self.limits[channel]) - (1 - _FULL)))
 
     def means(self, readings: Array) -> tuple[Array, Array]:
         """The aim and the print's Lab, over repeats of one patch."""

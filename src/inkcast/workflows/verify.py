@@ -23,10 +23,11 @@ from inkcast.formats.measurements import (
     sheets_in,
 )
 from inkcast.measurements import Measurements, Patches
-from inkcast.printer import Loadable, Printer, holds_printer, load
+from inkcast.printer import Loadable, Printer, holds_printer, inking_for, load
 from inkcast.profiling import ULTRAVIOLET, Check, Drift, Sheet, Trend, is_grey
 from inkcast.profiling import Tolerances as Tolerances
 from inkcast.results import Facts, plain
+from inkcast.separation import AUTOMATIC
 
 PROOF = Tolerances()
 _SAME_RECIPE = 0.0025  # 8-bit rounding moves a value less
@@ -143,8 +144,10 @@ def verify(
                 f"patches to miss by over {_UNREACHABLE:g} ΔE00."
             )
     ends = np.cumsum([len(one) for one in prints])[:-1]
+    inking = inking_for(printer, AUTOMATIC)
+    limits = np.minimum(inking.limits, inking.total or 1)
     sheets = tuple(
-        _judged(printer, *parts, tolerances)
+        _judged(printer, *parts, limits, tolerances)
         for parts in zip(prints, np.split(expected, ends), np.split(aim, ends), strict=True)
     )
     if len(sheets) > 1 and (undated := [sheet.name for sheet in sheets if not sheet.date]):
@@ -155,11 +158,13 @@ def verify(
     return Verification(printer, measured, aim, sheets, tuple(dict.fromkeys(notes)))
 
 
-def _judged(printer: Printer, sheet: Measurements, expected: Array, aim: Array, tolerances: Tolerances) -> Sheet:
+def _judged(
+    printer: Printer, sheet: Measurements, expected: Array, aim: Array, limits: Array, tolerances: Tolerances
+) -> Sheet:
     drift = Drift.of(printer.model, sheet, expected)
     theirs = _condition_of(printer, sheet.condition) if ULTRAVIOLET in dict(drift.causes) else ""
     causes = tuple(drift.findings((sheet.condition, theirs)))
-    return Sheet(sheet, aim, is_grey(printer.model, sheet.values, expected), tolerances, drift, causes)
+    return Sheet(sheet, aim, is_grey(printer.model, sheet.values, expected), limits, tolerances, drift, causes)
 
 
 def _condition_of(printer: Printer, ours: str) -> str:
