@@ -24,6 +24,10 @@ def test_a_hull_follows_hollows():
     assert hull.holds(np.array([[0, 0, 0], [-36, 0, 0], [30, 0, 0], [0, 43, 0]])).tolist() == [True, True, False, False]
 
 
+def test_the_paper_of_a_dark_glaze_is_the_glaze(dark_glaze):
+    assert survey_of(dark_glaze.icc).paper == pytest.approx(dark_glaze.printer.model.lab(np.zeros(3)), abs=0.1)
+
+
 def test_srgb_has_its_published_volume_and_covers_itself():
     survey = survey_of(read_profile(imagecodecs.cms_profile("srgb")))
     assert survey.volume == pytest.approx(832_000, rel=0.015)  # Lindbloom, for D50 Lab

@@ -80,6 +80,11 @@ class Survey:
         """Whether it has a way from colour to device values."""
         return can_separate(self.profile)
 
+    @property
+    def paper(self) -> Array:
+        """Bare, which on a dark glaze is not the profile's white."""
+        return self.profile.to_lab(self.profile.device.paper)
+
     @cached_property
     def black(self) -> Array:
         """The darkest that its tables print black as, or else its darkest near neutral."""
@@ -154,7 +159,7 @@ class Survey:
             gamut_volume=self.volume,
             srgb_covered=self.coverage["sRGB"],
             adobe_rgb_covered=self.coverage["Adobe RGB"],
-            paper=self.profile.paper,
+            paper=self.paper,
             black=self.black,
             dmax=self.dmax,
             grey_cast=self.grey_cast,
@@ -173,7 +178,7 @@ class Survey:
             "Channels": ", ".join(self.profile.device.channels),
             "Gamut volume": f"{round(self.volume, -3):,.0f}" if self.volume else "–",
             **{f"{name} covered": f"{share:.0%}" if self.volume else "–" for name, share in self.coverage.items()},
-            "Paper Lab": "{:z.1f}, {:z.1f}, {:z.1f}".format(*self.profile.paper),
+            "Paper Lab": "{:z.1f}, {:z.1f}, {:z.1f}".format(*self.paper),
             "Black Lab": "{:z.1f}, {:z.1f}, {:z.1f}".format(*self.black),
             "Dmax": f"{self.dmax:.2f}",
             "Grey cast, C*": errors(self.grey_cast),
