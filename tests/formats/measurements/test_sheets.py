@@ -305,3 +305,30 @@ def test_ramps_may_be_listed_ink_by_ink(put, tmp_path):
         assert found.values.tolist() == np.kron(np.eye(4)[[3, 0, 1, 2]], [[0], [0.5], [1]]).tolist()
     steps_of_one = put("Step,Tint,L,a,b\n" + "\n".join(f"Pink {at},{row}" for at, row in enumerate(rows)))
     assert len(read_measurements(steps_of_one).device) == 1
+
+
+def test_rgb_columns_are_aims_but_a_printers_rgb_is_not(put):
+    assert read_patches(put("Name,R,G,B\nRed,255,0,0"), need="colours").lab[0] == pytest.approx(
+        [54.3, 80.8, 69.9], 0.01
+    )
+    with pytest.raises(InputError, match="measured colours"):
+        read_patches(put("RGB_R,RGB_G,RGB_B\n255,0,0"), need="colours")
+
+
+@pytest.mark.parametrize(
+    "inks", ["C,M,J,N", "C,M,Y,B", "Ink_C,Ink_M,Ink_Y,Ink_K", "Cyan ink,Magenta ink,Yellow ink,Black ink"]
+)
+def test_process_inks_under_other_headings(inks, put):
+    file = put(f"{inks},L*,a*,b*\n0,0,0,0,95,0,-2\n100,100,100,0,23,0,0\n0,0,0,100,16,0,0")
+    assert read_patches(file).device == CMYK
+    assert read_patches(file, need="values", device=CMYK).values[2].tolist() == [0, 0, 0, 1]
+    earlier = Device(tuple(inks.split(",")))  # as a model that was fitted under those names has them
+    assert read_patches(file, device=earlier).device == earlier
+
+
+def test_b_is_black_only_if_the_colours_or_the_user_say_so(put):
+    rows = "C,M,Y,B,L*,a*,b*\n0,0,0,0,95,0,-2\n100,100,100,0,23,0,0\n0,0,0,100,25,20,-50"
+    assert read_patches(put(rows)).device.channels == tuple("CMYB")
+    for inks in "C,M,Y,B", "Cyan,Magenta,Yellow,Blue", "Ink C,Ink M,Ink Y,Ink B":
+        assert read_patches(put(f"{inks}\n0,0,0,100")).device.channels == tuple(inks.split(","))
+    assert read_patches(put("C,M,Y,B\n0,0,0,100"), ReadOptions(inks="CMYK")).device == CMYK

@@ -10,11 +10,11 @@ import numpy as np
 
 from inkcast.arrays import Array
 from inkcast.colorimetry import ILLUMINANTS, Viewing, lab_to_xyz, spectra_to_lab, srgb_to_lab, xyz_to_lab
-from inkcast.device import Device
+from inkcast.device import CMYK, RGB, Device
 from inkcast.errors import InputError
 from inkcast.formats.measurements import declarations, scales
 from inkcast.formats.measurements.headings import HEX, ColumnLayout, device_field, key, names_an_ink
-from inkcast.formats.measurements.inks import are_different_inks, find_inks, side_by_side
+from inkcast.formats.measurements.inks import are_different_inks, called, find_inks, initial, side_by_side
 from inkcast.formats.measurements.options import ReadOptions
 from inkcast.formats.measurements.tables import Table, is_number
 from inkcast.measurements import Patches, counting
@@ -24,6 +24,7 @@ _BRIGHTEST = 4  # fluorescent inks give back more than they get, but not this mu
 _LAB_RANGE = np.array([[-1, -250, -250], [150, 250, 250]])
 _PART_OF_COLOUR = {"l*", "a*", "b*", "labl", "laba", "labb", "xyzx", "xyzy", "xyzz"}
 _PLAIN_CONTRAST = 30  # L*; any chart spans more from its paper to its heaviest patch
+_NEUTRAL = 0.2  # chroma for each unit of L* lost: real blacks have under 0.1, and browns and blues over 0.5
 _LIKE_DENSITIES = 0.04  # of full scale: no print has a density of 4
 _SHORTEST_RAMP = 2  # rows; Pink 1, Pink 2 and so on, each once, name the steps of one ink
 _MEND = "Correct the value or remove the row."
@@ -103,8 +104,10 @@ class ColumnReader:
         table, nothing = self.table, np.empty((len(self.table), 0))
         viewing = Viewing(*self.options.light())
         colours = self._colours(viewing) if need != "values" and table.measured else None
-        if not colours and need == "colours" and "hex" in self.layout.labels:
-            colours = self._screen_colours(viewing), nothing, np.empty(0)
+        if not colours and need == "colours" and (screen := self._screen_colours()) is not None:
+            if viewing != Viewing():
+                raise table.error(f"Hex codes and RGB are no colours for {viewing}.", "Give Lab or spectra.")
+            colours = srgb_to_lab(screen), nothing, np.empty(0)
         lab, spectra, wavelengths = colours or (nothing, nothing, np.empty(0))
         device, values = (self._values(expected) if need != "colours" else None) or (None, nothing)
         ids, names, locations = self._labels()
@@ -178,14 +181,9 @@ class ColumnReader:
             elif not device.additive and _darkens(raw, -light):
                 problem = f"More of {', '.join(device.channels)} prints lighter, as with RGB, not with inks."
                 raise table.error(problem, "Head the columns R, G, B or GRAY_W, or confirm the inks with `inks`.")
-        stated = None if scales.may_be_fractions(table, columns, raw.max()) else scales.stated_scale(table, columns)
-        full = scales.given_scale(table, columns, self.options.device_scale) or table.device_scale or stated
-        if not full:
-            full = scales.infer_device_scale(table, device, raw, self._lightness, cgats_names=cgats_names)
-            if full != scales.customary_scale(device) or 0 < raw.max() <= (100 if full == 255 else 10):
-                self.notes.append(f"Device values were read as 0–{full:g}; `device_scale` sets another scale.")
-        cure = "Correct it, or give the file's scale with `device_scale`."
-        scales.check_range(table, columns, raw, -full * 1e-4, full * (1 + 1e-4), cure)
+        if guessed and device == CMYK and initial(table.fields[columns[3]]) == "b" and not self._ends_in_black(raw):
+            device = Device(tuple(table.fields[column] for column in columns))  # B may be blue or brown
+        full = self._full(device, columns, raw)
         faint = guessed and raw.max() < _LIKE_DENSITIES * full
         if faint and (light := self._lightness()) is not None and np.ptp(light) > _PLAIN_CONTRAST:
             problem = f"{', '.join(device.channels)} vary too little to explain the colours; they may be densities."
@@ -197,6 +195,26 @@ class ColumnReader:
             others = f", and not {', '.join(table.fields[i] for i in unused[:8])}" if unused else ""
             self.notes.append(f"The inks are taken to be {', '.join(device.channels)}{others}; `inks` names others.")
         return device, np.clip(raw / full, 0, 1)
+
+    def _full(self, device: Device, columns: list[int], raw: Array) -> float:
+        """The number that means full in these columns, which none may pass."""
+        table, cgats_names = self.table, device_field(self.table.fields[columns[0]]) is not None
+        stated = None if scales.may_be_fractions(table, columns, raw.max()) else scales.stated_scale(table, columns)
+        full = scales.given_scale(table, columns, self.options.device_scale) or table.device_scale or stated
+        if not full:
+            full = scales.infer_device_scale(table, device, raw, self._lightness, cgats_names=cgats_names)
+            if full != scales.customary_scale(device) or 0 < raw.max() <= (100 if full == 255 else 10):
+                self.notes.append(f"Device values were read as 0–{full:g}; `device_scale` sets another scale.")
+        cure = "Correct it, or give the file's scale with `device_scale`."
+        scales.check_range(table, columns, raw, -full * 1e-4, full * (1 + 1e-4), cure)
+        return full
+
+    def _ends_in_black(self, raw: Array) -> bool:
+        """Whether the patch with the most of the last ink and the least of the others is a dark neutral."""
+        if (lab := self._evidence()) is None:
+            return False
+        change = lab[np.argmax(raw[:, -1] - raw[:, :-1].sum(axis=1))] - lab[raw.sum(axis=1).argmin()]
+        return bool(-change[0] > max(_PLAIN_CONTRAST, np.hypot(*change[1:]) / _NEUTRAL))
 
     def _ramps(self, device: Device, tints: Array) -> tuple[Device, Array]:
         """One column of tints may be of several inks, which another column names, or of its worksheet's ink."""
@@ -215,10 +233,13 @@ class ColumnReader:
         return Device((table.title,)) if titled else device, tints
 
     def _lightness(self) -> Array | None:
-        """L* under any light, as evidence for the scale of the device values."""
+        return None if (lab := self._evidence()) is None else lab[:, 0]
+
+    def _evidence(self) -> Array | None:
+        """Lab under any light, as evidence for what the device values are."""
         with suppress(InputError):
             if self.table.measured and (colours := replace(self, notes=[])._colours(Viewing(), check_viewing=False)):
-                return colours[0][:, 0]
+                return colours[0]
         return None
 
     def _colours(self, viewing: Viewing, check_viewing: bool = True) -> tuple[Array, Array, Array] | None:
@@ -231,16 +252,21 @@ class ColumnReader:
             self._check_viewing(viewing)
         return lab, np.empty((len(lab), 0)), np.empty(0)
 
-    def _screen_colours(self, viewing: Viewing) -> Array:
-        """Lab from codes such as #E4002B, which can be aims but never readings."""
-        if viewing != Viewing():
-            raise self.table.error(f"Hex codes are no colours for {viewing}.", "Give Lab or spectra.")
-        codes = [HEX.fullmatch(code) for code in self.table.text(self.layout.labels["hex"]).tolist()]
-        if None in codes:
-            raise self.table.error("The hex code is not six digits, as in #E4002B.", _MEND, codes.index(None))
-        self.notes.append("Hex codes were read as sRGB, whose white is L* 100.")
-        levels = np.frombuffer(bytes.fromhex("".join(code[1] for code in codes if code)), np.uint8)
-        return srgb_to_lab(levels.reshape(-1, 3) / 255)
+    def _screen_colours(self) -> Array | None:
+        """sRGB in 0–1, from codes such as #E4002B or from columns R, G and B. It can be an aim but never a reading."""
+        table = self.table
+        if "hex" in self.layout.labels:
+            codes = [HEX.fullmatch(code) for code in table.text(self.layout.labels["hex"]).tolist()]
+            if None in codes:
+                raise table.error("The hex code is not six digits, as in #E4002B.", _MEND, codes.index(None))
+            self.notes.append("Hex codes were read as sRGB, whose white is L* 100.")
+            levels = np.frombuffer(bytes.fromhex("".join(code[1] for code in codes if code)), np.uint8)
+            return levels.reshape(-1, 3) / 255
+        if not (columns := called(table, self.layout.others, RGB)):  # CGATS's RGB_R is what a printer is sent
+            return None
+        self.notes.append("R, G and B were read as sRGB, whose white is L* 100.")
+        raw = table.numbers(columns)
+        return raw / self._full(RGB, columns, raw)
 
     def _spectra(self) -> tuple[Array, Array] | None:
         table, layout = self.table, self.layout

@@ -12,6 +12,9 @@ from inkcast.formats.measurements.tables import Table, is_number, unescaped
 from inkcast.ink_names import SHORT_NAMES
 
 _ARGYLL_ORDER = "CMYKORGB"
+# In English, French, Spanish (two ways), Italian and German. Whether B is black is for the colours to say.
+_PROCESS_INITIALS = {",".join(word) for word in ("cmyk", "cmyb", "cmjn", "cmyn", "cman", "cmgn", "cmgs")}
+_FILLER = re.compile(r"^(ink|device|channel)|(ink|in|input)$")
 _BOOKKEEPING = re.compile(
     r"(sheet|strip|count|repeat|time|minutes|hours|days|date|unnamed|[xyz]|hue|chroma|tac|tic)\d*"
     r"|(d|δ|delta)[elabch][\d*]*(ab|cmc)?|.*(density|error|uncertainty|gamut|total|std|srgb).*|d(red|green|blue|vis)"
@@ -57,7 +60,7 @@ def find_inks(
 ) -> tuple[Device, list[int]] | None:
     """The device and its columns, from those that hold nothing else. `inks` is the user's word on it."""
     asked = Device.named(inks) if inks else None
-    if asked and (columns := _called(table, free, asked)):
+    if asked and (columns := called(table, free, asked)):
         return asked, columns
     if found := _standard(table, free, asked or expected):
         if asked:
@@ -65,17 +68,17 @@ def find_inks(
         if named := _repeated_by_name(table, free, *found):
             return named, found[1]
         extra = [table.fields[i] for i in free if names_an_ink(table.fields[i]) and is_number(table.cell(0, i))]
-        if extra and not (expected or found[0].additive or _called(table, free, RGB)):
+        if extra and not (expected or found[0].additive or called(table, free, RGB)):
             problem = f"It has {found[0].space} columns, and {extra[0]} too."
             raise table.error(problem, "Name all the ink columns with `inks`.")
         return found
     if asked:
         raise table.error(f"Not all of {inks} are columns.", f"The columns are {listed(table)}.")
-    columns = _called(table, free, expected) if expected else None
+    columns = called(table, free, expected) if expected else None
     if expected and columns:
         rest = [i for i in free if i not in columns and names_an_ink(table.fields[i])]
         # A list of brand colours has RGB beside CMYK, and the model says which is meant.
-        twin = _called(table, rest, CMYK if expected == RGB else RGB) or []
+        twin = called(table, rest, CMYK if expected == RGB else RGB) or []
         if not rest or (len(twin) == len(rest) and table.numbers(columns + twin).max() > 100):
             return expected, columns
     return _typed(table, free)
@@ -134,15 +137,29 @@ def _heading_key(name: str) -> str:
     return SHORT_NAMES.get(key(name), key(name))
 
 
-def _called(table: Table, free: list[int], device: Device) -> list[int] | None:
+def called(table: Table, free: list[int], device: Device) -> list[int] | None:
+    """The column that is headed with each channel's name."""
     columns = []
     for name in device.channels:
         same = [column for column in free if table.fields[column] == name]
         same = same or [column for column in free if _heading_key(table.fields[column]) == _heading_key(name)]
         if len(same) != 1:
-            return None
+            return _process_columns(table, free) if device == CMYK else None
         columns += same
     return columns if len(set(columns)) == len(columns) else None
+
+
+def initial(heading: str) -> str:
+    """A heading without its filler, and a process ink's as its letter: `Cyan ink` is c, but `Blue` is not b."""
+    word = _FILLER.sub("", key(heading))
+    return letter if (letter := SHORT_NAMES.get(word)) in ("c", "m", "y", "k") else word
+
+
+def _process_columns(table: Table, free: list[int]) -> list[int] | None:
+    """Four in a row that spell CMYK, though one alone would say little: C, M, J, N, or Ink_C, Ink_M and so on."""
+    letters = [initial(table.fields[column]) for column in free]
+    runs = [free[i : i + 4] for i in range(len(free)) if ",".join(letters[i : i + 4]) in _PROCESS_INITIALS]
+    return runs[0] if len(runs) == 1 else None
 
 
 def _standard(table: Table, free: list[int], wanted: Device | None) -> tuple[Device, list[int]] | None:
@@ -211,9 +228,9 @@ def _typed(table: Table, free: list[int]) -> tuple[Device, list[int]] | None:
         return None
     names = [re.sub(r"\s*([(\[][^()\[\]]*(%|\b0\W+\d+)[)\]]|%)$", "", table.fields[i]) for i in columns]
     for device in (RGB, CMY, CMYK, Device(("K",))):
-        if len(device) == len(columns) and (ordered := _called(table, columns, device)):
+        if len(device) == len(columns) and (ordered := called(table, columns, device)):
             return device, ordered
-    if (screen := _called(table, columns, RGB)) and table.numbers(screen).max() > 100:
+    if (screen := called(table, columns, RGB)) and table.numbers(screen).max() > 100:
         raise table.error("It has both ink amounts and RGB.", "Name the columns that the printer was sent with `inks`.")
     if len(names) == 2 and set(names) < set(RGB.channels):
         raise table.error(f"It has {' and '.join(names)}, but not all of R, G and B.", "Add the missing column.")

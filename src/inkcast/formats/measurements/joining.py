@@ -166,7 +166,7 @@ def _merge(parts: Sequence[Patches]) -> Patches:
         problem = " and ".join(f"{name} is {condition}" for condition, name in conditions.items())
         raise InputError(
             f"Measurement conditions are never mixed: {problem}.",
-            "Choose one with `condition`, or blend two with `uv`.",
+            "Choose one with `condition`, or blend two with `uv`. Rename a file if only its name says so.",
         )
     notes = [note for part in parts for note in part.notes]
     if conditions and not all(part.condition for part in parts):

@@ -28,7 +28,10 @@ _MOST_SCATTER = 2.5  # mean ΔE00 of readings about their own model; the roughes
 _MOST_ERROR = 3.0  # the same when each is left out, however large the chart
 _SPARSE_ERROR = 26.0  # left-out ΔE00 times the root of the recipes for each ink; those lasers reach 18
 _IMPOSSIBLE = "No printer could have made this chart:"
-_CHECK_THE_CHART = "Check that the readings belong to this chart, and that its pages and strips were read in order."
+_CHECK_THE_CHART = (
+    "Check that the readings belong to this chart, that its pages and strips were read in order, "
+    "and that no rows or columns are on another scale, such as 0–1 among 0–100."
+)
 _UNRELATED = Fault("order", f"{_IMPOSSIBLE} its colours do not follow its device values.", _CHECK_THE_CHART)
 
 

@@ -1,3 +1,4 @@
+from . import ase as ase
 from . import cgats as cgats
 from . import cxf as cxf
 from . import delimited as delimited

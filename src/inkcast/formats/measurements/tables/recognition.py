@@ -8,7 +8,12 @@ from inkcast.formats.measurements import tables as formats
 from inkcast.formats.measurements.tables.table import Source, Table
 
 # The first pattern found near the start of a file decides: in its bytes, or else in its text.
-BINARY = {rb"(?s)\A.{36}acsp": "embedded", rb"\APK\x03\x04": "workbook", rb"\A\W{0,99}<\W?(\?|!|(\w+:)?CxF)": "cxf"}
+BINARY = {
+    rb"(?s)\A.{36}acsp": "embedded",
+    rb"\APK\x03\x04": "workbook",
+    rb"\AASEF\0": "ase",
+    rb"\A\W{0,99}<\W?(\?|!|(\w+:)?CxF)": "cxf",
+}
 TEXT = {
     rb"\ACTI[123]|(\A|[\r\n])\W{0,9}(NUMBER_OF_FIELDS|BEGIN_DATA_FORMAT|BEGIN_DATA\s)": "cgats",
     rb"\A[^\x00-\x08]*\0*\Z": "delimited",
