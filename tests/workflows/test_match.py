@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import tifffile
 
-from inkcast.colorimetry import delta_e
+from inkcast.colorimetry import delta_e, srgb_to_lab
 from inkcast.device import RGB
 from inkcast.errors import InputError
 from inkcast.formats.icc import read_profile
@@ -19,6 +19,7 @@ from inkcast.measurements import Measurements, Patches
 from inkcast.models import TabulatedModel
 from inkcast.printer import Printer
 from inkcast.separation import InkOptions
+from inkcast.workflows.fit import fit
 from inkcast.workflows.match import match
 from manual import run_page
 
@@ -187,3 +188,29 @@ def test_colours_keep_their_names_under_a_heading_in_any_language(press_icc, tmp
     )
     match(press_icc, colours).save(tmp_path / "out.csv")
     assert read_patches(tmp_path / "out.csv").names.tolist() == ["Grün", "HKS 13"]
+
+
+def test_hue_networks_keep_to_the_ink_limits(hue_printer, simulated):
+    """The networks answer in three numbers, which serve here as inks."""
+    printer = replace(simulated("CMY"), inverse=hue_printer.inverse)
+    values = match(printer, COLOURS, ink=InkOptions(ink_limit=120, limits={"M": 50})).values
+    assert values.sum(axis=1).max() < 1.201 and values[:, 1].max() < 0.501
+
+
+def test_a_model_without_an_uncertainty_expects_its_usual_error(simulate):
+    printer = fit(simulate(patches=60), "neugebauer")
+    result = match(printer, printer.model.lab(np.full(3, 0.5)))
+    assert result.miss < 0.1 and result.expected == pytest.approx(printer.accuracy.mean, abs=0.01)
+
+
+def test_adobe_swatches_are_read_as_colours(matched, tmp_path):
+    for inks in FIVE, "RGB", "CMYK":
+        matched(inks).save(tmp_path / f"{inks}.ase")
+    spots = read_patches(tmp_path / f"{FIVE}.ase", need="colours")
+    assert spots.names.tolist()[:2] == NAMES[:2] and spots.lab == pytest.approx(matched(FIVE).lab, abs=1e-3)
+    assert read_patches(tmp_path / "RGB.ase").lab == pytest.approx(srgb_to_lab(matched("RGB").values), abs=1e-3)
+    with pytest.raises(InputError, match="no Lab or RGB"):
+        read_patches(tmp_path / "CMYK.ase")
+    (tmp_path / "cut.ase").write_bytes((tmp_path / "RGB.ase").read_bytes()[:-20])
+    with pytest.raises(InputError, match="cut short"):
+        read_patches(tmp_path / "cut.ase")

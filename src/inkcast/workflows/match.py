@@ -130,7 +130,9 @@ def match(
     values, lab, miss = printer.device.ink(found.ink), found.lab, found.miss
     out_of_gamut = miss > OUT_OF_GAMUT  # a matter for the printer, so not left to the error of a learnt inverse
     if printer.inverse is not None:
-        values = printer.inverse.device_values(targets.lab)
+        learnt = printer.device.ink(printer.inverse.device_values(targets.lab)).clip(0, 1)
+        allowed = (inking.within(learnt) == learnt).all(axis=-1, keepdims=True)  # networks know of no ink limits
+        values = printer.device.ink(np.where(allowed, learnt, found.ink))
         lab = printer.model.lab(values)
         miss = in_blocks(delta_e, lab, targets.lab)
 
@@ -139,7 +141,8 @@ def match(
         return metamerism_index(standard, printer.model.spectra(recipes), bands, viewing)
 
     uncertainty = printer.model.uncertainty(values)
-    expected = miss if uncertainty is None else np.hypot(miss, uncertainty)
+    usual = printer.accuracy.mean if printer.accuracy else 0  # all that another family knows of its errors
+    expected = np.hypot(miss, usual if uncertainty is None else uncertainty)
     index = in_blocks(metamerism, targets.spectra, values) if spectral else None
     shape = (len(targets),) if given is None else given.shape[:-1]
     values, lab, miss, expected, out_of_gamut = (
