@@ -51,7 +51,7 @@ LAMP_FILES = {
 )
 def test_the_light_is_found_by_what_the_cells_say(heading, cell, light, observer, put):
     path = put(f"Name,{heading},L*,a*,b*\nRed,{cell},44,51,24\nBlue,{cell},39,6,-43")
-    with pytest.raises(InputError, match=f"are for {light}/{observer}°"):
+    with pytest.raises(InputError, match=f"are for {light}" + (", not" if cell == light else f"/{observer}°")):
         read_patches(path)
     assert read_patches(path, ReadOptions(light, observer)).lab[0].tolist() == [44, 51, 24]
 
@@ -187,3 +187,10 @@ def test_later_readings_follow_the_condition_of_their_reference(options, share, 
     printer.require_as_fitted(ReadOptions(**options))
     with pytest.raises(InputError, match="fitted already"):
         printer.require_as_fitted(ReadOptions(uv=60))
+
+
+def test_a_sheet_that_names_only_its_light_takes_the_observer_asked_for(put):
+    file = put("Name,L*(D65),a*(D65),b*(D65)\nSand,70,4,18")
+    assert "names no observer" in read_patches(file, ReadOptions(illuminant="D65", observer=10)).notes[0]
+    with pytest.raises(InputError, match=r"for D65, not D50/2°.*instrument's"):
+        read_patches(file)

@@ -353,16 +353,19 @@ class ColumnReader:
         observers = declarations.declared_observers(table, headings)
         if white := declarations.declared_white(table):
             illuminants, observers = illuminants | {white[0]}, observers | {white[1]}
-        if not illuminants and not observers and not table.standard_viewing and viewing != Viewing():
-            self.notes.append(f"It has no spectra and names no light, so its colours are taken to be for {viewing}.")
-            return
         if len(illuminants) > 1 or len(observers) > 1:
             found = ", ".join(sorted(illuminants) + [f"{angle}°" for angle in sorted(observers)])
             raise table.error(f"Its colours are declared for {found} at once.", "Export spectra, or Lab for D50/2°.")
-        illuminant, observer = min(illuminants, default="D50"), min(observers, default=2)
+        assumed = Viewing() if table.standard_viewing else viewing  # for whatever it leaves unsaid
+        illuminant, observer = min(illuminants, default=assumed.light), min(observers, default=assumed.observer)
         if (illuminant, observer) != (viewing.light, viewing.observer):
-            problem = f"Its colours are for {illuminant}/{observer}°, not {viewing}, and it has no spectra."
-            cure = f"Export spectra, or work in its terms with `illuminant={illuminant}` `observer={observer}`."
+            light, asking = f"{illuminant}/{observer}°", f"`observer={observer}`"
+            if not (observers or table.standard_viewing):
+                light, asking = illuminant, "and the instrument's `observer`"
+            cure = f"Export spectra, or work in its terms with `illuminant={illuminant}` {asking}."
             if illuminant not in ILLUMINANTS:
                 cure = "Export spectra, or Lab for D50/2°."
-            raise table.error(problem, cure)
+            raise table.error(f"Its colours are for {light}, not {viewing}, and it has no spectra.", cure)
+        if assumed != Viewing() and not (illuminants and observers):
+            unsaid = "observer" if illuminants else "light"
+            self.notes.append(f"It has no spectra and names no {unsaid}, so its colours are taken to be for {viewing}.")
