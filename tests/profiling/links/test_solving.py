@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
 
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 import inkcast
 from inkcast import InputError, LinkOptions
-from inkcast.colorimetry import delta_e, srgb_to_lab
+from inkcast.colorimetry import Viewing, delta_e, srgb_to_lab
 from inkcast.formats.icc import read_profile, working_space
 from inkcast.profiling.links.exceptions import matched_black
 
@@ -164,3 +165,9 @@ def test_paper_white_is_white_ink_on_a_dark_glaze(built, dark_glaze):
     lightness = dark_glaze.icc.to_lab(link(TINTS * [1, 0, 0, 0]), "relative")[:, 0]
     assert lightness[0] > 97 and np.diff(lightness).max() < 0.1
     assert any("no plates are kept" in notice for notice in link.notices)
+
+
+def test_a_link_between_two_lights_says_so(built):
+    daylight = replace(built().icc, viewing=Viewing("D65", 10))
+    notices = inkcast.link(daylight, built(), rules=LinkOptions(grid=3)).notices
+    assert any("D65/10° and the destination's for D50/2°" in notice for notice in notices)

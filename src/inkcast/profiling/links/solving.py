@@ -92,6 +92,11 @@ def solve_link(
     if alike and intent != "absolute" and _grounds_differ(source, destination.profile):
         shared[:] = 0
         notices.append("White is bare paper on one side and ink on the other, so no plates are kept.")
+    if alike and source.viewing != (viewing := destination.profile.viewing):
+        notices.append(
+            f"The source's colours are for {source.viewing} and the destination's for {viewing}, so the prints will "
+            "match under neither. Build both profiles for one light."
+        )
     curves = _spacing(source, nodes, alike)
     fine_axis = np.sort(source.device.ink(curves.nodes((nodes,) * inks)[0])).astype(np.float32)
     axis = fine_axis[np.linspace(0, nodes - 1, (nodes + 1) // 2).round().astype(int)]
