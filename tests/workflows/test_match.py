@@ -66,7 +66,7 @@ def test_a_profile_with_no_way_back_still_gives_recipes(built):
     icc = built().icc
     tags = {name: tag for name, tag in icc.tags.items() if name in ("desc", "wtpt", "A2B0")}
     result = match(read_profile(assemble(icc.header, tags)), COLOURS)
-    assert result.out_of_gamut.tolist() == [False, False, True]
+    assert result.out_of_gamut.tolist() == [False, False, True] and result.to_dict()["expected"] is None
     assert delta_e(icc.to_lab(result.values), COLOURS.lab)[:2].max() < 0.1
 
 

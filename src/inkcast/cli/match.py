@@ -37,7 +37,7 @@ def match(
     rows, outside = facts["patches"], facts["out_of_gamut"]
     written = ", ".join(map(str, output))
     lines = [f"Wrote {written}: device values for {rows:,} colours, of which {outside:,} are out of gamut."]
-    if facts["expected"] is not None and (result.expected > result.miss).any():  # or else the model cannot tell
+    if facts["expected"] is not None:
         lines.append(f"Expect the printable ones to measure about {facts['expected']:.2f} ΔE00 from their targets.")
     if pages:
         names = f"{pages[0]}" + f" to {pages[-1].name}" * (len(pages) > 1)

@@ -85,7 +85,7 @@ class Match:
         return charts.Variations(self.printer.model, self.names(), values, step, device.ink(lettering))
 
     def to_dict(self) -> Facts:
-        printable = self.expected[~self.out_of_gamut]
+        printable = self.expected[~self.out_of_gamut & (self.expected > self.miss).any()]  # a profile cannot tell
         return plain(
             patches=len(self.targets),
             out_of_gamut=self.out_of_gamut.sum(),
