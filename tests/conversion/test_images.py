@@ -106,7 +106,7 @@ def test_spot_channels_pass_through_with_their_names(built, out, tmp_path):
         assert page.extrasamples == (0, 0) and page.tags[34377].value == names
     files = convert(image, built(), out, source=built().icc, plates=True).files
     assert [file.name for file in files[-2:]] == ["out-5-Gold.tif", "out-6-Varnish.tif"]
-    assert np.array_equal(255 - tifffile.imread(files[-1]), samples[..., 5])
+    assert np.array_equal(tifffile.imread(files[-1]), samples[..., 5])
 
 
 def test_every_page_is_converted_but_no_thumbnail(built, out, tmp_path):

@@ -147,7 +147,9 @@ class PageJob:
 
         if finish.plates:
             parts = [~sent[..., [ink]] if finish.has_plates else sent for ink in range(sent.shape[2])]
-            parts += [~spots[..., [spot]] if band.separated else spots[..., [spot]] for spot in range(spots.shape[2])]
+            parts += [
+                ~spots[..., [spot]] if band.spots_count_ink else spots[..., [spot]] for spot in range(spots.shape[2])
+            ]
         else:
             extras = [] if band.alpha is None else [_at_depth(band.alpha[..., None], dtype)]
             parts = [np.concatenate([sent, *extras, spots], axis=-1) if extras or spots.size else sent]
