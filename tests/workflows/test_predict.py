@@ -26,3 +26,10 @@ def test_saving_as_it_goes_gives_the_same_colours_and_file(name, spectral, simul
 @pytest.mark.parametrize("number", [0.000255, 0.000256, 0.065535, 0.065536, -4294.967295, 4294.967296])
 def test_numbers_at_the_ends_of_each_size_of_integer_are_written_whole(number):
     assert writing.csv_text({"x": np.array([number, 0])}) == f"x\n{number}\n0.0\n"
+
+
+def test_the_call_does_not_write_over_its_values(simulate, tmp_path):
+    printer = inkcast.Printer(fitter("yule-nielsen")(simulate(patches=60)))
+    inkcast.predict(printer, [[0.5, 0.5, 0.5], [1, 1, 1]], output=(values := tmp_path / "values.csv"))
+    with pytest.raises(inkcast.InputError, match="also an input"):
+        inkcast.predict(printer, values, output=values)

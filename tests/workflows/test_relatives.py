@@ -183,3 +183,13 @@ def test_readings_relative_to_the_paper_are_pointed_out(shop):
     few = read_measurements(shop[0] / "few.ti3")
     relative = Measurements.of(RGB, few.values, lab=to_relative(few.lab, few.lab[0]))
     assert ["perfect white" in " ".join(fit(chart).notes) for chart in (few, relative)] == [False, True]
+
+
+def test_a_profile_without_its_readings_is_rebuilt_from_its_table(shop, tmp_path):
+    folder, matte = shop
+    few = replace(read_measurements(folder / "few.ti3")[:20], condition="M2")
+    (first := profile(few, like=fit(folder / "glossy.ti3"))).save(tmp_path / "first.icc")
+    again, values = profile(tmp_path / "first.icc").icc, matte.recipes(200, seed=9)
+    assert "targ" not in first.icc.tags
+    assert delta_e(again.to_lab(values), first.icc.to_lab(values)).mean() < 0.02
+    assert load(again).condition == "M2"

@@ -71,7 +71,7 @@ def proof_picture(studio: Studio, asked: Asked) -> Response:
             pixels = proof.pixels(paper_colour=not asked["white"], gamut_warning=bool(asked["warning"]))
     run = studio.runs.read(asked["profile"].rpartition("/")[0])
     # Settings are offered only where they can be built into a profile.
-    adjustable = run or proofer.embeds_readings or studio.library.kind(asked["profile"]) == MODELS
+    adjustable = run or proofer.can_be_rebuilt or studio.library.kind(asked["profile"]) == MODELS
     hidden = set(settings) if not adjustable else {"contrast"} if intent != "perceptual" else set()
     controls = [*settings.keys() - hidden, *["plate"] * bool(plates), *["compensate"] * (intent == "relative")]
     controls += ["source"] * bool(asked["source"])

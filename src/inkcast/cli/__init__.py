@@ -69,6 +69,8 @@ def main() -> None:
     bytes(30 << 20)
     # A request to end unwinds as Ctrl-C does, which clears away unfinished files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # nohup has it ignored
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # ΔE must not stop a terminal that has no Greek
     build_app([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="inkcast")

@@ -5,7 +5,6 @@ import typer
 
 import inkcast
 from inkcast.cli.frame import Outcome, progress
-from inkcast.formats import check_outputs
 from inkcast.formats.measurements import ReadOptions
 
 
@@ -20,7 +19,6 @@ def predict(
     observer: Annotated[int | None, typer.Option(metavar="2|10", help="The observer. Default: the model's.")] = None,
 ) -> Outcome:
     """Predict the Lab, spectrum and uncertainty of device values."""
-    check_outputs([output], [model, device_values])
     with progress() as step:
         step("Predicting")
         result = inkcast.predict(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from inkcast.arrays import Array, in_turn, numbers_in, one_blas_thread
 from inkcast.colorimetry import Viewing, spectra_to_lab
 from inkcast.errors import InputError
-from inkcast.formats import StrPath, replacing
+from inkcast.formats import StrPath, check_outputs, replacing
 from inkcast.formats.measurements import DEFAULTS, Readable, ReadOptions, read_patches, read_viewing, writing
 from inkcast.measurements import Patches
 from inkcast.models import PrinterModel, by_colour
@@ -86,6 +86,7 @@ def predict(
         raise InputError(*refusal)
     else:
         patches = Patches.numbered(device=printer.device, values=given.reshape(-1, inks).clip(0, 1))
+    check_outputs([output], [*printer.sources, *patches.sources])
     shaped = patches.values if given is None else patches.values.reshape(given.shape)
     uncertainty = printer.model.uncertainty(shaped)
     if output:

@@ -14,6 +14,7 @@ from inkcast.errors import InputError
 from inkcast.formats import StrPath, is_saved_model, write_file
 from inkcast.formats.icc import IccProfile, read_profile, write_profile
 from inkcast.formats.measurements import DEFAULTS, Readable, ReadOptions, measurements_text
+from inkcast.formats.measurements.tables import embeds_readings
 from inkcast.measurements import Measurements
 from inkcast.models.gaussian_process import Conditioned, gain_from
 from inkcast.models.relatives import RelatedModel
@@ -23,7 +24,7 @@ from inkcast.results import Facts, plain
 from inkcast.separation import AUTOMATIC, Inking, InkOptions, NumericalInverse
 from inkcast.workflows.fit import fit, own_profile
 
-_NEARLY_AS_GOOD = 1.25  # the error of a chart alone, over its error with relatives
+_NEARLY_AS_GOOD = 1.05  # the stated error of a chart alone, over that with relatives; the true ratio is often higher
 _SMALL_CHART, _WORTH_PRINTING = 60, 0.03  # patches, and the share of the error that they must remove
 
 
@@ -99,9 +100,16 @@ def profile(
     options: ReadOptions = DEFAULTS,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Profile:
-    """`source` is a measured chart, in one file or several, a profile that embeds one, or a fitted or saved model."""
+    """`source` is a measured chart, in one file or several, a profile that embeds one, or a fitted or saved model.
+
+    A profile of our own that embeds none is rebuilt from its table of colours.
+    """
     if isinstance(source, list | tuple) and len(source) == 1:
         source = source[0]
+    # One of our own profiles is rebuilt with the inking and look that it had, unless others are asked for.
+    own = None if isinstance(source, Printer) else own_profile(source)
+    if own and not embeds_readings(own.tags):
+        source = load(own)
     if isinstance(source, Printer) or (isinstance(source, str | os.PathLike) and is_saved_model(source)):
         printer = load(source)
         printer.require_as_fitted(options)
@@ -112,8 +120,6 @@ def profile(
         mapping = MappingSettings.chosen(look, icc.source_gamut, printer.profile)
         return build_profile(printer, inking_for(printer, ink), icc, mapping, progress)
 
-    # One of our own profiles is rebuilt with the inking and look that it had, unless others are asked for.
-    own = own_profile(source)
     mapping = MappingSettings.chosen(look, icc.source_gamut, own)
     printer = fit(
         source,
@@ -143,8 +149,9 @@ def build_profile(
     inverse = NumericalInverse.of(printer.model, inking, per_axis=per_axis, earlier=earlier)
     progress("Fitting the profile's tables")
     tables = Rendering.of(inverse, printer.inverse).tables(version, mapping)
-    if chart := printer.measurements:
-        tables = replace(tables, settings={**tables.settings, "readings": readings_settings(printer)})
+    if readings := readings_settings(printer):
+        tables = replace(tables, settings={**tables.settings, "readings": readings})
+    chart = printer.measurements
     name = icc.description or next((Path(source).stem for source in printer.sources), "Inkcast profile")
     # A few patches would rebuild a worse profile without their relatives, so they are not embedded as if they could.
     embed = not isinstance(printer.model, RelatedModel) or _would_do_alone(printer, printer.model)

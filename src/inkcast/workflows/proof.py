@@ -81,9 +81,9 @@ class Proofer:
         return inking_for(load(self.profile), AUTOMATIC)
 
     @property
-    def embeds_readings(self) -> bool:
+    def can_be_rebuilt(self) -> bool:
         """Whether it can be built again, with other settings, from itself."""
-        return embeds_readings(self.profile.tags)
+        return embeds_readings(self.profile.tags) or bool(self.profile.settings)
 
     def settings(self) -> Facts:
         """What the profile was built with, as the options of `Look` and `InkOptions`."""
