@@ -49,6 +49,12 @@ def test_black_alone_stays_alone_and_tints_gain_no_ink(linked, intent):
         assert not link(TINTS * first)[:, first == 0].any()
 
 
+@pytest.mark.parametrize("intent", ["relative", "perceptual"])
+def test_black_text_that_overprints_a_background_is_not_screened(linked, intent):
+    backgrounds = np.random.default_rng(0).random((200, 3))
+    assert linked(intent)(np.column_stack([backgrounds, np.ones(200)]))[:, 3].min() > 0.998
+
+
 def test_tints_of_black_keep_their_lightness(linked, built):
     printed = built("CMYK").icc.to_lab(linked()(BLACK[:40]), "relative")
     assert printed[:, 0] == pytest.approx(built().icc.to_lab(BLACK[:40], "relative")[:, 0], abs=0.4)

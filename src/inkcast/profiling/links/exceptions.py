@@ -8,6 +8,7 @@ from inkcast.arrays import Array
 from inkcast.curves import Curves
 
 _FADE = 0.1  # an exception has faded out by this much of another ink, so that photographs barely meet it
+_NEARLY_SOLID = 0.2  # black is drawn to its solid from this far; less bends the plates, and more costs colour
 _ROLL_OFF = 2  # two solid blacks are brought together over this many times their difference in L*
 
 
@@ -19,6 +20,7 @@ class Exceptions:
     black_curve: Curves | None  # from the source's black alone to the destination's; None for no such exception
     pure_tints: bool
     solids: bool
+    rich_black: bool = False  # whether solid black stays solid over other inks too, as overprinted text needs
 
     def __call__(self, ink: Array) -> tuple[Array, Array]:
         """For (points, source inks): the amount to which each destination ink is held, and how firmly, 0–1."""
@@ -46,6 +48,9 @@ class Exceptions:
             black, alone = ink[:, [self.black]], absent(np.delete(ink, self.black, 1).max(1, keepdims=True, initial=0))
             amounts += alone * (self.black_curve(black) - black) * self.shared[self.black]
             hold = np.maximum(hold, alone)
+            if self.rich_black:
+                solid = 1 - np.minimum((1 - black) / _NEARLY_SOLID, 1) ** 3
+                hold = np.maximum(hold, solid * self.shared[self.black])
         return amounts, np.maximum(hold, self.unchanged @ self.shared)
 
 

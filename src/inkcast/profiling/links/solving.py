@@ -64,6 +64,7 @@ class SolvedLink:
         if self.exceptions.black_curve is not None:
             solid = f"{self.table(self.source.device.solids)[self.exceptions.black].max():.0%}"
             kept += [f"Black alone stays black alone, and 100% {'stays' if solid == '100%' else 'becomes'} {solid}."]
+        kept += ["Solid black stays solid over other inks."] * self.exceptions.rich_black
         kept += ["Tints of one or two inks gain no other."] * self.exceptions.pure_tints
         kept += ["Solids stay solid."] * self.exceptions.solids
         unchanged = compress(
@@ -273,7 +274,9 @@ def _exceptions(aims: Aims, shared: Array, black: int | None, rules: LinkOptions
     if black is None or proof or not rules.pure_black or unchanged[black]:
         return exceptions
     ramp = np.linspace(0, 1, 256, dtype=np.float32)[:, None] * np.eye(len(shared), dtype=np.float32)[black]
-    return replace(exceptions, black_curve=matched_black(aims(ramp)[:, 0], destination.printed(ramp @ shared)[:, 0]))
+    curve = matched_black(aims(ramp)[:, 0], destination.printed(ramp @ shared)[:, 0])
+    in_full = bool(shared[black] @ destination.inking.limits >= 1)
+    return replace(exceptions, black_curve=curve, rich_black=rules.keep_plates and in_full)
 
 
 def _nodes(inks: int, asked: int | None) -> int:
