@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from inkcast import InputError, Printer, delta_e, fit, load, profile, read_measurements, update
+from inkcast import InputError, Printer, Profile, delta_e, fit, load, profile, read_measurements, update
 from inkcast.colorimetry import to_relative
 from inkcast.device import CMYK, RGB, Device
 from inkcast.formats.icc import read_profile
@@ -16,7 +16,7 @@ from inkcast.formats.measurements import ReadOptions, measurements_text
 from inkcast.lookup import evenly_spread
 from inkcast.measurements import Measurements
 from inkcast.models import TabulatedModel
-from inkcast.printer import inking_for, load_relatives
+from inkcast.printer import fit_changed, inking_for, load_relatives
 from inkcast.profiling import IccOptions
 from inkcast.separation import InkOptions
 from support import ROOT
@@ -126,9 +126,10 @@ def test_the_manuals_example(shop, monkeypatch, capsys):
 def test_reading_a_chart_many_times_changes_neither_the_stated_error_nor_the_advice(shop):
     folder, _ = shop
     few, old = read_measurements(folder / "few.ti3"), fit(folder / "glossy.ti3")
-    once, often = (update(old, few[np.tile(np.arange(len(few)), times)]) for times in (1, 8))
-    assert often.printer.accuracy.mean == pytest.approx(once.printer.accuracy.mean, rel=0.25)
-    assert often.second_chart.gain == pytest.approx(once.second_chart.gain, abs=0.02)
+    once, often = (fit_changed(few[np.tile(np.arange(len(few)), times)], old) for times in (1, 8))
+    assert often.accuracy.mean == pytest.approx(once.accuracy.mean, rel=0.25)
+    gains = [Profile(printer, None, None, ()).second_chart.gain for printer in (once, often)]
+    assert gains[1] == pytest.approx(gains[0], abs=0.02)
 
 
 @pytest.mark.parametrize("command", ["fit", "profile"])
