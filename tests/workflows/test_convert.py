@@ -146,10 +146,10 @@ def test_a_cameras_mark_for_adobe_rgb_is_honoured(tmp_path, index, space, a):
     assert picture.dpi is None
 
 
-def coded_png(path, primaries, curve):
+def coded_png(path, primaries, curve, mode="RGB"):
     chunks = PngImagePlugin.PngInfo()
     chunks.add(b"cICP", bytes([primaries, curve, 0, 1]))
-    Image.new("RGB", (2, 2), (200, 90, 10)).save(path, pnginfo=chunks)
+    Image.new("RGB", (2, 2), (200, 90, 10)).convert(mode).save(path, pnginfo=chunks)
     return path
 
 
@@ -161,6 +161,11 @@ def test_a_pngs_colour_codes_are_honoured(tmp_path, codes, to_lab):
     picture = read_image(coded_png(tmp_path / "in.png", *codes))
     rgb = picture.pixels[0, 0] / 255
     assert delta_e(read_profile(picture.profile or SRGB).to_lab(rgb), to_lab(rgb)) < 0.1
+
+
+@pytest.mark.parametrize(("codes", "level"), [((12, 13), 114), ((1, 8), 178)])
+def test_a_grey_png_takes_only_the_curve_of_its_colour_codes(tmp_path, codes, level):
+    assert read_image(coded_png(tmp_path / "in.png", *codes, "L")).srgb()[0, 0] == pytest.approx([level] * 3, abs=1)
 
 
 def test_an_hdr_png_is_refused(tmp_path):

@@ -34,7 +34,8 @@ def png_pages(path: Path) -> Iterator[ImageFile]:
         chunks = file.read(length)
     depth, kind = chunks[_DEPTH_AT : _DEPTH_AT + 2]
     channels = 3 if kind & _IN_COLOUR else 1
-    profile = image.info.get("icc_profile") or _coded_profile(chunks, path) or _described_profile(image.info, channels)
+    embedded = image.info.get("icc_profile")
+    profile = embedded or _coded_profile(chunks, channels, path) or _described_profile(image.info, channels)
     nothing = np.empty((0, 0, channels), np.uint16 if depth == 16 else np.uint8)
     header = Picture(nothing, None, profile, stated_dpi(image.info.get("dpi")), str(path))
 
@@ -61,11 +62,13 @@ def png_bytes(pixels: Array, palette: Array | None = None, title: str = "") -> b
     return file.getvalue()
 
 
-def _coded_profile(chunks: bytes, path: Path) -> bytes | None:
+def _coded_profile(chunks: bytes, channels: int, path: Path) -> bytes | None:
     """What the cICP chunk names, if that is not close to sRGB. Video's tone curves are taken as sRGB's."""
     primaries, curve = found[1] if (found := _CODES.search(chunks)) else (0, 0)
     if curve in _HDR:
         raise InputError("This PNG has a high dynamic range, which no print has.", "Export it without HDR.", file=path)
+    if channels == 1:  # grey has no primaries
+        return _described_profile({"gamma": 1}, channels) if curve == _LINEAR else None
     if primaries not in _WIDE and curve != _LINEAR:
         return None
     steps = np.linspace(0, 1, 1024)
