@@ -142,3 +142,16 @@ def test_a_chosen_file_that_cannot_serve_is_not_swapped_for_another(app):
     assert 'value="AdobeRGB" selected>Adobe RGB' in form
     (app.library / "Photo.jpg").touch()
     assert "Photo.xmp" not in ask(app, "/task", _task="convert", image=["Photo.jpg", "Photo.xmp"]).text
+
+
+def test_a_link_among_profiles_stays_for_the_command_to_explain(app):
+    (app.library / "press.icc").touch()
+    (app.library / "link.icc").write_bytes(bytes(12) + b"link" + bytes(20) + b"acsp" + bytes(92))
+    assert "link.icc" not in ask(app, "/task", _task="profiles").text
+    assert 'value="link.icc" checked' in ask(app, "/task", _task="profiles", files=["press.icc", "link.icc"]).text
+
+
+def test_swatches_are_offered_as_colours_but_not_as_readings(app):
+    (app.library / "brand.ase").touch()
+    assert "brand.ase" in ask(app, "/task", _task="spots").text
+    assert "brand.ase" not in ask(app, "/task", _task="profile").text

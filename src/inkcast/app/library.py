@@ -16,7 +16,7 @@ from inkcast.formats.icc import is_link_file
 from inkcast.formats.images import IMAGE_SUFFIXES
 
 PROFILES, LINKS, MODELS, IMAGES, CURVES = "profiles", "links", "models", "images", "curves"
-READINGS, FOLDERS, OTHER = "readings", "folders", "other"
+READINGS, SWATCHES, FOLDERS, OTHER = "readings", "swatches", "folders", "other"
 RESULT = re.compile(r"([a-z]+)-(\d+)( \(\d+\))?")  # the name of a folder that one run of a task wrote
 ASKED = "run.json"  # in such a folder, and not in a printer's that is named pro-1000
 _KINDS = {
@@ -24,7 +24,8 @@ _KINDS = {
     ".inkcast": MODELS,
     **dict.fromkeys(IMAGE_SUFFIXES, IMAGES),
     ".cal": CURVES,
-    **dict.fromkeys([".html", ".json", ".pdf", ".ase", ".log", ".md"], OTHER),
+    ".ase": SWATCHES,
+    **dict.fromkeys([".html", ".json", ".pdf", ".log", ".md"], OTHER),
 }
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^[. -]+|[. ]+$')  # on any system, or as a command's argument
 _HIDDEN = re.compile(r"^\.|[\ud800-\udfff]")  # the latter are bytes that are not UTF-8, which no page can hold

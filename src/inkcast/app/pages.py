@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from inkcast.app import previews, suggestions
 from inkcast.app.forms import Field, arguments_of, fields_of, in_plain_words, named_in
-from inkcast.app.library import ASKED, MODELS, PROFILES, safe_name
+from inkcast.app.library import ASKED, MODELS, PROFILES, kind_of, safe_name
 from inkcast.app.routing import Asked, Studio, go_to, page, route
 from inkcast.app.runs import PRINTED, Values
 from inkcast.app.suggestions import Paper
@@ -156,7 +156,8 @@ def _form(studio: Studio, name: str, place: str, values: Values) -> dict[str, ob
         found, chosen = [file for file, kind in everything if kind in field.kinds], values.get(field.name, [])
         if {*found, *field.choices}.isdisjoint(chosen):
             found += chosen
-        return sorted(found, key=lambda file: not file.startswith(f"{place}/"))
+        found += [file for file in chosen if kind_of(file) == PROFILES]  # so does a link that passed for a profile
+        return sorted(dict.fromkeys(found), key=lambda file: not file.startswith(f"{place}/"))
 
     fields = _fields(studio, TASKS[name])
     return {

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from inkcast.app.library import CURVES, FOLDERS, IMAGES, LINKS, MODELS, PROFILES, READINGS
+from inkcast.app.library import CURVES, FOLDERS, IMAGES, LINKS, MODELS, PROFILES, READINGS, SWATCHES
 
 PHOTOGRAPHS, PRESS, MICROGRAPHS = "Photographs", "Press work", "Micrographs"  # where work without a paper is kept
 BUILT_IN_SOURCES = ("sRGB", "AdobeRGB")  # the sources that need no file
@@ -21,6 +21,9 @@ class Ask(NamedTuple):
     kinds: tuple[str, ...] = ()  # of files
     choices: tuple[str, ...] = ()
     hint: str | None = None  # in place of the command's help
+
+
+_COLOURS = Ask("Colours", (SWATCHES, READINGS))
 
 
 @dataclass(frozen=True)
@@ -177,7 +180,7 @@ TASKS = {
         "Match spot colours",
         "Spot colours",
         "The recipes that come nearest to given colours, with swatches for design programs.",
-        {"model": Ask("Printer", _MODELLED, hint=""), "colours": Ask("Colours", (READINGS,))},
+        {"model": Ask("Printer", _MODELLED, hint=""), "colours": _COLOURS},
         {"output": "recipes.csv\nswatches.ase\nswatches.cxf"} | _REPORT,
         then=("variations",),
         hides=("step", "page"),
@@ -189,7 +192,7 @@ TASKS = {
         "A page of recipes around each spot colour, to print and choose from by eye.",
         {
             "model": Ask("Printer", _MODELLED, hint=""),
-            "colours": Ask("Colours", (READINGS,)),
+            "colours": _COLOURS,
             "step": Ask("Step, ΔE00"),
             "page": Ask("Page", hint=_PAGE),
         },
