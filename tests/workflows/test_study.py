@@ -202,6 +202,7 @@ def test_a_wrong_name_that_keeps_the_tints_in_order_is_found_out(two):
         *((name, [20, 30, 0]) for name in ("tile3_C20M30", "C20%M30%", "C_20_M_30", "C20+M30(1)", "C20M30Y0K0")),
         ("C20,5_M30b", [20.5, 30, 0]),
         *((name, None) for name in ("DSC_0012", "K40_C20", "LC20M30", "C20T40", "20 C 30 M")),
+        *((name, None) for name in ("mask_C20", "C20M30.labels", "ruler_0.01m_2")),
     ],
 )
 def test_names_as_people_write_them(tmp_path, name, values):

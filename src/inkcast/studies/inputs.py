@@ -20,6 +20,7 @@ from inkcast.primaries import primary_inks
 
 Tints = dict[tuple[float, ...], Array]
 _TINT = re.compile(r"([^\W\d_]+)[ _=-]?[1-9]\d")
+_NO_PHOTOGRAPH = {"mask", "truth", "labels", "overlay", "segmented"}  # as other programs name what they drew
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +94,8 @@ def _levels_in_name(name: str, device: Device) -> dict[int, float] | None:
     if not (first := pair.search(name)):
         return None
     before, name = name[: first.start()], name[first.start() :]
+    if before[-1:].isdigit() and name[0].isalpha():
+        return None  # the K of 5000K_2 is a unit
     levels: dict[int, float] = {}
     capitals = False
     while found := pair.match(name):
@@ -108,9 +111,10 @@ def _levels_in_name(name: str, device: Device) -> dict[int, float] | None:
     if re.match(r"[^\W\d_]+0*[1-9]", name) or any(map(suggests_colour, _TINT.findall(f"{before}/{name}"))):
         return None
     # Nor is a part of an ink's name, as in light_blue20 or 20C_30M.
-    if before and _words(f"{before}/{name}") & _words(" ".join(device.channels)):
+    remarks = _words(f"{before}/{name}")
+    if before and remarks & _words(" ".join(device.channels)):
         return None
-    return levels
+    return None if remarks & _NO_PHOTOGRAPH else levels
 
 
 def _words(text: str) -> set[str]:
