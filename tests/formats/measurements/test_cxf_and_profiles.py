@@ -105,3 +105,15 @@ def test_packed_xml_after_a_header_of_either_length(header, files, put, is_the_s
 def test_cxf_that_ends_in_nul(encoding, sample, put, is_the_sample):
     text = sample("two_conditions.mxf").replace("UTF-8", encoding)
     is_the_sample(put(f"{text}\0".encode(encoding)))
+
+
+def test_a_cxf_of_spectra_and_lab_keeps_its_order(put):
+    spectrum = f'<ReflectanceSpectrum ColorSpecification="s">{"0.5 " * 31}</ReflectanceSpectrum>'
+    lab = "<ColorCIELab><L>30</L><A>0</A><B>0</B></ColorCIELab>"
+    colours = {"first": spectrum, "second": lab, "third": spectrum}
+    objects = "".join(
+        f'<Object Name="{name}"><ColorValues>{one}</ColorValues></Object>' for name, one in colours.items()
+    )
+    bands = '<ColorSpecification Id="s"><WavelengthRange StartWL="400" Increment="10"/></ColorSpecification>'
+    found = read_patches(put(f"<CxF>{objects}{bands}</CxF>"), need="colours")
+    assert found.names.tolist() == list(colours) and found.lab[:, 0].round().tolist() == [76, 30, 76]

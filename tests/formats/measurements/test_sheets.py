@@ -289,14 +289,20 @@ def test_a_list_keeps_its_names_when_one_comes_twice(names, put):
     assert read_patches(path, need="colours").names.tolist() == names
 
 
+def save_sheets(path, sheets):
+    book = openpyxl.Workbook()
+    for title, text in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in text.splitlines():
+            sheet.append(row.split(","))
+    book.save(path)
+    return path
+
+
 def test_ramps_may_be_listed_ink_by_ink(put, tmp_path):
     inks, steps = ["Black", "Cyan", "Magenta", "Yellow"], [[0, 95, 0, 0], [50, 70, 0, 0], [100, 40, 0, 0]]
-    rows, book = [",".join(map(str, step)) for step in steps], openpyxl.Workbook()
-    for ink in inks:
-        sheet = book.create_sheet(ink)
-        for row in (["Tint", "L", "a", "b"], *steps):
-            sheet.append(row)
-    book.save(tmp_path / "ramps.xlsx")
+    rows = [",".join(map(str, step)) for step in steps]
+    save_sheets(tmp_path / "ramps.xlsx", dict.fromkeys(inks, "\n".join(["Tint,L,a,b", *rows])))
     in_a_column = put("Ink,Tint,L,a,b\n" + "\n".join(f"{ink},{row}" for ink in inks for row in rows))
     in_files = [put("\n".join([f"{ink},L,a,b", *rows]), f"{ink}.csv") for ink in inks]
     for source in (in_a_column, in_files, tmp_path / "ramps.xlsx"):
@@ -332,3 +338,43 @@ def test_b_is_black_only_if_the_colours_or_the_user_say_so(put):
     for inks in "C,M,Y,B", "Cyan,Magenta,Yellow,Blue", "Ink C,Ink M,Ink Y,Ink B":
         assert read_patches(put(f"{inks}\n0,0,0,100")).device.channels == tuple(inks.split(","))
     assert read_patches(put("C,M,Y,B\n0,0,0,100"), ReadOptions(inks="CMYK")).device == CMYK
+
+
+@pytest.mark.parametrize(
+    ("headings", "groups", "inks"),
+    [
+        ("Strip,Tint", "A B C", 1),
+        ("Side,Tint", "L C R", 1),
+        ("Backing,Tint", "White Black", 1),
+        ("Paper,Black", "Brown Pink", 1),
+        ("Ink,Tint", "C M J N", 4),
+        ("Ink,Tint", "Cyan LightCyan", 2),
+    ],
+)
+def test_only_inks_divide_a_ramp(headings, groups, inks, put):
+    rows = [f"{group},{step}" for group in groups.split() for step in ("0,95,0,0", "50,70,0,0", "100,40,0,0")]
+    assert len(read_measurements(put("\n".join([f"{headings},L,a,b", *rows]))).device) == inks
+
+
+def test_worksheets_a_b_and_c_are_repeats(tmp_path):
+    repeats = dict.fromkeys("ABC", "Tint,L,a,b\n0,95,0,0\n50,70,0,0\n100,40,0,0")
+    assert len(read_measurements(save_sheets(tmp_path / "ramp.xlsx", repeats)).device) == 1
+
+
+@pytest.mark.parametrize(("inks", "last"), [("C,M,Y,N", "20,3,-13"), ("C,M,G,S", "70,0,0"), ("C,M,Y,B", "25,8,10")])
+def test_navy_silver_and_brown_are_not_black(inks, last, put):
+    found = read_patches(put(f"{inks},L*,a*,b*\n0,0,0,0,95,0,0\n100,100,100,0,23,0,0\n0,0,0,100,{last}"))
+    assert found.device.channels == tuple(inks.split(","))
+
+
+def test_a_charts_r_g_and_b_are_no_aims(put, tmp_path):
+    book = save_sheets(tmp_path / "both.xlsx", {"Chart": "ID,R,G,B\n1,255,0,0", "Readings": "ID,L,a,b\n1,50,60,40"})
+    assert read_patches(book, need="colours").lab.tolist() == [[50, 60, 40]]
+    with pytest.raises(InputError, match="measured colours"):
+        read_patches(put("C,M,Y,K,R,G,B\n0,0,0,0,100,0,0"), need="colours")
+    assert read_patches(put("C,M,Y,K,R,G,B\n0,100,100,0,255,0,0"), need="colours").lab[0, 1] > 80
+
+
+def test_names_that_repeat_are_no_ids(put):
+    found = read_patches(put("Group,K\nskin,10\nskin,20\nsky,30"), need="values")
+    assert found.ids.tolist() == ["1", "2", "3"] and found.names.tolist() == ["skin", "skin", "sky"]

@@ -24,7 +24,7 @@ _BRIGHTEST = 4  # fluorescent inks give back more than they get, but not this mu
 _LAB_RANGE = np.array([[-1, -250, -250], [150, 250, 250]])
 _PART_OF_COLOUR = {"l*", "a*", "b*", "labl", "laba", "labb", "xyzx", "xyzy", "xyzz"}
 _PLAIN_CONTRAST = 30  # L*; any chart spans more from its paper to its heaviest patch
-_NEUTRAL = 0.2  # chroma for each unit of L* lost: real blacks have under 0.1, and browns and blues over 0.5
+_NEUTRAL = 0.15  # chroma for each unit of L* lost: real blacks have under 0.1, and the darkest navy more than this
 _LIKE_DENSITIES = 0.04  # of full scale: no print has a density of 4
 _SHORTEST_RAMP = 2  # rows; Pink 1, Pink 2 and so on, each once, name the steps of one ink
 _MEND = "Correct the value or remove the row."
@@ -114,6 +114,8 @@ class ColumnReader:
         if need and not any(labels[0] for labels in (ids, names, locations)) and self._names_come_first(need, expected):
             with suppress(InputError):  # a long remark is no label
                 names = table.text(0)
+                if len(set(names.tolist())) < len(names):  # they may name groups, and cannot serve as ids
+                    ids = counting(len(names))
         of_readings = bool(colours) and need is None  # lists of millions need not say where each row came from
         dates, vague_days, stamps = self._times() if of_readings else (np.full(len(table), ""),) * 3
         return Patches(
@@ -181,14 +183,15 @@ class ColumnReader:
             elif not device.additive and _darkens(raw, -light):
                 problem = f"More of {', '.join(device.channels)} prints lighter, as with RGB, not with inks."
                 raise table.error(problem, "Head the columns R, G, B or GRAY_W, or confirm the inks with `inks`.")
-        if guessed and device == CMYK and initial(table.fields[columns[3]]) == "b" and not self._ends_in_black(raw):
-            device = Device(tuple(table.fields[column] for column in columns))  # B may be blue or brown
+        if guessed and device == CMYK and not self._ends_in_black(table.fields[columns[3]], raw):
+            device = Device(tuple(table.fields[column] for column in columns))
         full = self._full(device, columns, raw)
         faint = guessed and raw.max() < _LIKE_DENSITIES * full
         if faint and (light := self._lightness()) is not None and np.ptp(light) > _PLAIN_CONTRAST:
             problem = f"{', '.join(device.channels)} vary too little to explain the colours; they may be densities."
             raise table.error(problem, "Give the values that were printed, or confirm these with `inks`.")
-        if len(device) == 1 and not (device.additive or cgats_names or self.options.inks):
+        named = device.additive or cgats_names or self.options.inks or names_an_ink(device.channels[0])
+        if len(device) == 1 and not named:
             device, raw = self._ramps(device, raw)
         unused = [i for i in self.layout.others if i not in columns and is_number(table.cell(0, i))]
         if guessed and not device.additive and (unused or device.space.endswith("CLR")):
@@ -209,15 +212,16 @@ class ColumnReader:
         scales.check_range(table, columns, raw, -full * 1e-4, full * (1 + 1e-4), cure)
         return full
 
-    def _ends_in_black(self, raw: Array) -> bool:
-        """Whether the patch with the most of the last ink and the least of the others is a dark neutral."""
-        if (lab := self._evidence()) is None:
-            return False
-        change = lab[np.argmax(raw[:, -1] - raw[:, :-1].sum(axis=1))] - lab[raw.sum(axis=1).argmin()]
+    def _ends_in_black(self, heading: str, raw: Array) -> bool:
+        """N may be navy, and B is as often blue or brown, so the colours are asked whether it prints a dark neutral."""
+        if initial(heading) == "k" or (lab := self._evidence()) is None:
+            return initial(heading) != "b"
+        purest, barest = np.argmax(raw[:, -1] - raw[:, :-1].sum(axis=1)), raw.sum(axis=1).argmin()
+        change = lab[purest] - lab[barest]
         return bool(-change[0] > max(_PLAIN_CONTRAST, np.hypot(*change[1:]) / _NEUTRAL))
 
     def _ramps(self, device: Device, tints: Array) -> tuple[Device, Array]:
-        """One column of tints may be of several inks, which another column names, or of its worksheet's ink."""
+        """Tints that no ink heads may be of several, which another column names, or of their worksheet's."""
         table, inked = self.table, np.flatnonzero(tints)
         for column in (*self.layout.others, self.layout.labels.get("name")):
             if column is None or is_number(table.cell(0, column)):
@@ -229,7 +233,7 @@ class ColumnReader:
                     values = np.zeros((len(table), len(device)))
                     values[inked] = tints[inked] * which
                     return device, values
-        titled = names_an_ink(table.title) and not names_an_ink(device.channels[0])
+        titled = names_an_ink(table.title) or len(table.title) == 1  # sheet A shows that B and C are no inks
         return Device((table.title,)) if titled else device, tints
 
     def _lightness(self) -> Array | None:
@@ -264,8 +268,10 @@ class ColumnReader:
             return levels.reshape(-1, 3) / 255
         if not (columns := called(table, self.layout.others, RGB)):  # CGATS's RGB_R is what a printer is sent
             return None
+        raw, rest = table.numbers(columns), set(self.layout.others) - set(columns)
+        if raw.max() <= 100 and any(_heads_an_ink(table.fields[column]) for column in rest):
+            return None  # red, green and blue inks among others
         self.notes.append("R, G and B were read as sRGB, whose white is L* 100.")
-        raw = table.numbers(columns)
         return raw / self._full(RGB, columns, raw)
 
     def _spectra(self) -> tuple[Array, Array] | None:

@@ -95,6 +95,11 @@ class ColumnLayout:
     pairs: list[int]  # reflectances whose wavelength is in the column before
     others: list[int]  # device values, or nothing of interest
 
+    @property
+    def states_colours(self) -> bool:
+        """In columns that can mean nothing else, as R, G and B can."""
+        return bool(self.triples or self.bands or self.pairs or "hex" in self.labels)
+
     @classmethod
     def of(cls, headings: Sequence[str]) -> "ColumnLayout":
         keys = [key(heading) for heading in headings]

@@ -12,8 +12,8 @@ from inkcast.formats.measurements.tables import Table, is_number, unescaped
 from inkcast.ink_names import SHORT_NAMES
 
 _ARGYLL_ORDER = "CMYKORGB"
-# In English, French, Spanish (two ways), Italian and German. Whether B is black is for the colours to say.
-_PROCESS_INITIALS = {",".join(word) for word in ("cmyk", "cmyb", "cmjn", "cmyn", "cman", "cmgn", "cmgs")}
+# In English, French, Spanish (two ways), Italian and German. The colours say whether the last is black.
+_PROCESS_INITIALS = {tuple(word) for word in ("cmyk", "cmyb", "cmjn", "cmyn", "cman", "cmgn", "cmgs")}
 _FILLER = re.compile(r"^(ink|device|channel)|(ink|in|input)$")
 _BOOKKEEPING = re.compile(
     r"(sheet|strip|count|repeat|time|minutes|hours|days|date|unnamed|[xyz]|hue|chroma|tac|tic)\d*"
@@ -93,9 +93,13 @@ def side_by_side(names: Sequence[str]) -> tuple[Device, Array]:
 
 
 def are_different_inks(names: Iterable[str]) -> bool:
-    """Two must be known for inks, and grey may be another word for a single black."""
-    keys = set(map(_heading_key, names))
-    return len(keys) <= MAX_INKS and "" not in keys and sum(map(names_an_ink, keys - {"gray", "grey"})) > 1
+    """Two must be known for inks. Grey may be another word for a single black, and white a paper or a backing."""
+    spelt = {_heading_key(name): name for name in names}
+    letters = {one for one in spelt if len(one) == 1}
+    if letters - set(SHORT_NAMES.values()) and letters not in map(set, _PROCESS_INITIALS):
+        return False  # B and C are no inks among strips A, B and C
+    known = [one for one, name in spelt.items() if names_an_ink(name) and one not in ("gray", "grey", "w")]
+    return len(spelt) <= MAX_INKS and "" not in spelt and len(known) > 1
 
 
 def _repeated_by_name(table: Table, free: list[int], found: Device, columns: list[int]) -> Device | None:
@@ -158,7 +162,7 @@ def initial(heading: str) -> str:
 def _process_columns(table: Table, free: list[int]) -> list[int] | None:
     """Four in a row that spell CMYK, though one alone would say little: C, M, J, N, or Ink_C, Ink_M and so on."""
     letters = [initial(table.fields[column]) for column in free]
-    runs = [free[i : i + 4] for i in range(len(free)) if ",".join(letters[i : i + 4]) in _PROCESS_INITIALS]
+    runs = [free[i : i + 4] for i in range(len(free)) if tuple(letters[i : i + 4]) in _PROCESS_INITIALS]
     return runs[0] if len(runs) == 1 else None
 
 

@@ -98,7 +98,8 @@ def _rows_in_chart(chart: Patches, readings: Patches, join: str | None) -> tuple
     if join == "order" or not (join or ours or theirs):
         if len(chart) != len(readings):
             problem = f"It has {len(readings)} readings for the {len(chart)} patches of {chart.name}."
-            raise InputError(problem, "Give both files a SAMPLE_ID column.", file=readings.name)
+            cure = "Give one reading for each patch, in the chart's order, or give both files a SAMPLE_ID column."
+            raise InputError(problem, cure, file=readings.name)
         return np.arange(len(chart)), "order"
     if all(place.count("-") == 2 for place in readings.locations.flat):  # strips may be lettered on from page to page
         theirs.insert(1, np.char.partition(readings.locations, "-")[:, 2])

@@ -16,7 +16,9 @@ class ReadOptions:
         "The viewing light: a CIE name, or a measured spectrum. Default: the model's, if any, or D50.",
     )
     observer: int | None = option(None, "2|10", "The CIE observer. Default: the model's, if any, or 2.")
-    condition: str | None = option(None, "M0|M1|M2|M3", "The readings to use. Default: the first of M1, M0, M2, M3.")
+    condition: str | None = option(
+        None, "M0|M1|M2|M3", "The readings to use. Default for a file of several: M1, M0, M2, M3."
+    )
     inks: str | None = option(None, "NAME,NAME,…", "The columns that hold ink amounts, or names for nCLR columns.")
     device_scale: float | None = option(None, "FULL", "The device value that is full: 1, 100, 255 or 65535.")
     colour_scale: float | None = option(None, "WHITE", "The reflectance or Y of a perfect white: 1 or 100.")

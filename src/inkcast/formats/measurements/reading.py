@@ -225,8 +225,12 @@ def _patches(file: _File, options: ReadOptions, need: Need, device: Device | Non
     offered = conditions.offered(filled)
     chosen = options.condition if options.condition in offered else "".join(offered[:1])
     filled = [table for table in filled if declared_condition(table) in (chosen, "")]
-    parts = [ColumnReader(table, options, layout_of(table)).patches(need, device) for table in filled]
-    parts = [part for part in parts if part.device or part.has_colours]
+    readers = [ColumnReader(table, options, layout_of(table)) for table in filled]
+    if need == "colours":  # beside a sheet of readings, R, G and B are its chart
+        readers = [reader for reader in readers if reader.layout.states_colours] or readers
+    read = ((reader.table, reader.patches(need, device)) for reader in readers)
+    useful = [(table, part) for table, part in read if part.device or part.has_colours]
+    parts = [part for _, part in useful]
     if not parts:
         raise _lacking(file, need)
     if len(offered) > 1 and need != "values" and noted:
@@ -235,6 +239,8 @@ def _patches(file: _File, options: ReadOptions, need: Need, device: Device | Non
     if (count := sum(part.has_colours or need == "values" for part in parts)) > 1:
         parts[0] = parts[0].noting(f"{file.name}: Its {count} tables were all read; `sheet` picks one.")
     patches = combine(parts, options.join)
+    if len(parts) > 1 and len(places := [at for table, _ in useful for at in table.places]) == len(patches):
+        patches = patches[np.argsort(places)]
     if file.calibration and patches.device and need != "colours":
         return replace(patches, curves=formats.curves_of(file.calibration, patches.device))
     return patches

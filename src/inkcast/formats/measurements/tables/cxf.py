@@ -73,16 +73,16 @@ def _no_cycle_collection() -> Iterator[None]:
 def tables(source: Source) -> list[Table]:
     objects, specifications = _parse(source)
     has_readings = any("Measurement" in one.kind for one in objects)
-    groups: dict[tuple[tuple[str, ...], str, str, _Specification], list[Row]] = {}
-    for one in objects:
+    groups: dict[tuple[tuple[str, ...], str, str, _Specification], dict[int, Row]] = {}
+    for place, one in enumerate(objects):
         colours = [] if has_readings and one.kind == "Target" else one.colours  # a target's colours are aims
         for kind, specification, cells in _best(one.kind, colours, specifications):
             if one.inks or kind:
-                rows = groups.setdefault((one.inks, one.full, kind, specification), [])
-                rows.append((0, [*one.labels, *one.values, *cells]))
+                rows = groups.setdefault((one.inks, one.full, kind, specification), {})
+                rows[place] = 0, [*one.labels, *one.values, *cells]
     if not groups:
         raise InputError("It has no patches with device values, spectra or Lab.", "Export it again.", file=source.name)
-    return [_table(source, *group, rows) for group, rows in groups.items()]
+    return [replace(_table(source, *group, [*rows.values()]), places=tuple(rows)) for group, rows in groups.items()]
 
 
 def _best(

@@ -105,6 +105,7 @@ class Table:
     lines: list[int]  # where each row is in the file; 0 if the format has no lines
     keywords: Mapping[str, str] = field(default_factory=dict)  # as CGATS names them; repeats are joined by newlines
     title: str = ""  # a worksheet's name
+    places: tuple[int, ...] = ()  # each row's turn in a file whose tables are interleaved, as CxF's are
     # What the format itself settles.
     kind: str = ""  # the first word of a CGATS table, such as CTI3 or CAL
     device_scale: float | None = None
@@ -141,7 +142,8 @@ class Table:
 
     def only(self, rows: Iterable[int]) -> "Table":
         picked = list(rows)
-        return replace(self, rows=[self.rows[row] for row in picked], lines=[self.lines[row] for row in picked])
+        texts, lines = [self.rows[row] for row in picked], [self.lines[row] for row in picked]
+        return replace(self, rows=texts, lines=lines, places=self.places and tuple(self.places[row] for row in picked))
 
     def error(self, problem: str, cure: str, row: int | None = None) -> InputError:
         line = None if row is None else self.lines[row]
