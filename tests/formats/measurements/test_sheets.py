@@ -361,7 +361,7 @@ def test_worksheets_a_b_and_c_are_repeats(tmp_path):
     assert len(read_measurements(save_sheets(tmp_path / "ramp.xlsx", repeats)).device) == 1
 
 
-@pytest.mark.parametrize(("inks", "last"), [("C,M,Y,N", "20,3,-13"), ("C,M,G,S", "70,0,0"), ("C,M,Y,B", "25,8,10")])
+@pytest.mark.parametrize(("inks", "last"), [("C,M,Y,N", "20,8,-25"), ("C,M,G,S", "70,0,0"), ("C,M,Y,B", "30,14,16")])
 def test_navy_silver_and_brown_are_not_black(inks, last, put):
     found = read_patches(put(f"{inks},L*,a*,b*\n0,0,0,0,95,0,0\n100,100,100,0,23,0,0\n0,0,0,100,{last}"))
     assert found.device.channels == tuple(inks.split(","))

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
 from typing import Literal
 
 import numpy as np
@@ -13,18 +12,25 @@ from inkcast.colorimetry import ILLUMINANTS, Viewing, lab_to_xyz, spectra_to_lab
 from inkcast.device import CMYK, RGB, Device
 from inkcast.errors import InputError
 from inkcast.formats.measurements import declarations, scales
-from inkcast.formats.measurements.headings import HEX, ColumnLayout, device_field, key, names_an_ink
+from inkcast.formats.measurements.headings import HEX, ColumnLayout, device_field, heads_an_ink, key, names_an_ink
 from inkcast.formats.measurements.inks import are_different_inks, called, find_inks, initial, side_by_side
+from inkcast.formats.measurements.labels import (
+    filled_down,
+    ids_and_names_of_list,
+    labels_of,
+    names_come_first,
+    times_of,
+)
 from inkcast.formats.measurements.options import ReadOptions
 from inkcast.formats.measurements.tables import Table, is_number
-from inkcast.measurements import Patches, counting
+from inkcast.measurements import Patches
 
 Need = Literal["values", "colours"] | None
 _BRIGHTEST = 4  # fluorescent inks give back more than they get, but not this much
 _LAB_RANGE = np.array([[-1, -250, -250], [150, 250, 250]])
 _PART_OF_COLOUR = {"l*", "a*", "b*", "labl", "laba", "labb", "xyzx", "xyzy", "xyzz"}
 _PLAIN_CONTRAST = 30  # L*; any chart spans more from its paper to its heaviest patch
-_NEUTRAL = 0.15  # chroma for each unit of L* lost: real blacks have under 0.1, and the darkest navy more than this
+_NEUTRAL = 0.2  # chroma for each unit of L* lost: the blacks of 15 real charts have up to 0.14
 _LIKE_DENSITIES = 0.04  # of full scale: no print has a density of 4
 _SHORTEST_RAMP = 2  # rows; Pink 1, Pink 2 and so on, each once, name the steps of one ink
 _MEND = "Correct the value or remove the row."
@@ -49,12 +55,6 @@ def _all_say(table: Table, column: int, pattern: re.Pattern[str]) -> bool:
     return bool(table.cell(0, column)) and all(pattern.fullmatch(cell) for cell in cells if cell)
 
 
-def _filled_down(table: Table, column: int | None) -> list[str]:
-    """A table may give its date, sheet or ink once, in the first row of each."""
-    cells = [""] * len(table) if column is None else table.text(column).tolist()
-    return list(accumulate(cells, lambda above, cell: cell or above))
-
-
 def even_bands(wavelengths: Array) -> Array:
     """Headings round their wavelengths: 380, 383, 387, 390 are steps of 3⅓ nm."""
     even = np.linspace(wavelengths[0], wavelengths[-1], len(wavelengths))
@@ -64,32 +64,6 @@ def even_bands(wavelengths: Array) -> Array:
 def _darkens(values: Array, lightness: Array) -> bool:
     total = values.sum(axis=1)
     return bool(total.min() == 0 and lightness[total.argmin()] > lightness[total.argmax()] + _PLAIN_CONTRAST)
-
-
-def _first_column_as_label(table: Table) -> dict[str, Array]:
-    """Whatever its heading, a first column of distinct words, or of 1, 2, 3 … in any order, labels the patches."""
-    if not is_number(table.cell(0, 0)):
-        return _column_as_names(table, 0)
-    if _heads_an_ink(table.fields[0]):
-        return {}
-    ids = table.text(0)
-    return {"id": ids} if set(ids.tolist()) == set(counting(len(table)).tolist()) else {}
-
-
-def _column_as_names(table: Table, column: int) -> dict[str, Array]:
-    """If it holds distinct words. Its heading may be in any language."""
-    if is_number(table.cell(0, column)) or _heads_a_time(table.fields[column]):
-        return {}
-    names = table.text(column)
-    return {"name": names} if len(set(names.tolist())) == len(table) else {}
-
-
-def _heads_a_time(heading: str) -> bool:
-    return key(heading).startswith(("date", "time"))
-
-
-def _heads_an_ink(heading: str) -> bool:
-    return names_an_ink(heading) or device_field(heading) is not None
 
 
 @dataclass(frozen=True)
@@ -110,14 +84,13 @@ class ColumnReader:
             colours = srgb_to_lab(screen), nothing, np.empty(0)
         lab, spectra, wavelengths = colours or (nothing, nothing, np.empty(0))
         device, values = (self._values(expected) if need != "colours" else None) or (None, nothing)
-        ids, names, locations = self._labels()
-        if need and not any(labels[0] for labels in (ids, names, locations)) and self._names_come_first(need, expected):
-            with suppress(InputError):  # a long remark is no label
-                names = table.text(0)
-                if len(set(names.tolist())) < len(names):  # they may name groups, and cannot serve as ids
-                    ids = counting(len(names))
+        ids, names, locations = labels_of(table, self.layout)
+        if need and not (ids[0] or names[0] or locations[0]) and names_come_first(table, self.layout):
+            inks = find_inks(table, self.layout.others, self.options.inks, expected) if need == "values" else None
+            if not (inks and 0 in inks[1]):
+                ids, names = ids_and_names_of_list(table)
         of_readings = bool(colours) and need is None  # lists of millions need not say where each row came from
-        dates, vague_days, stamps = self._times() if of_readings else (np.full(len(table), ""),) * 3
+        dates, vague_days, stamps = times_of(table, self.layout) if of_readings else (np.full(len(table), ""),) * 3
         return Patches(
             *(device, values, lab, spectra, wavelengths, ids, locations),
             ink_limit=declarations.declared_ink_limit(table) if device and not device.additive else None,
@@ -131,43 +104,6 @@ class ColumnReader:
             stamps=stamps,
             notes=tuple(f"{table.file}: {note}" for note in (*table.notes, *self.notes)),
         )
-
-    def _times(self) -> tuple[Array, Array, Array]:
-        """Dates, vague days and stamps."""
-        table, labels = self.table, self.layout.labels
-        written, pages = (_filled_down(table, labels.get(label)) for label in ("date", "page"))
-        minutes = re.sub(r"(?<=\d:\d\d):[\d.]+", "", "\n".join(written)).split("\n")  # of which there are few
-        dates = declarations.iso_dates(set(minutes)) if "date" in labels else {"": declarations.declared_date(table)}
-        days = {text: "" if dates[text] else "".join(re.findall(r"\d\d?[/-]\d\d?[/-]\d+", text)) for text in dates}
-        times = {text: dates[text][11:16] if dates[text] else text.replace(days[text], "") for text in dates}
-        heading = table.fields[labels["page"]] if "page" in labels else ""
-        stamps = [f"{page and heading} {page} {times[text]}" for text, page in zip(minutes, pages, strict=True)]
-        return np.array([dates[text] for text in minutes]), np.array([days[text] for text in minutes]), np.array(stamps)
-
-    def _labels(self) -> tuple[Array, Array, Array]:
-        """Ids, names and locations."""
-        table, blank = self.table, np.full(len(self.table), "")
-        found = {label: table.text(column) for label, column in self.layout.labels.items()}
-        if "location" not in found and {"row", "column"} <= set(found):
-            parts = (found[part].tolist() for part in ("page", "row", "column") if part in found)
-            found["location"] = np.array(["-".join(filter(None, place)) for place in zip(*parts, strict=True)])
-        stated, others = {"id", "name", "location"} & set(found), self.layout.others
-        with suppress(InputError):  # a long remark is no label
-            if not stated and 0 in (*others, self.layout.labels.get("row")):
-                found |= _first_column_as_label(table)
-            elif stated == {"id"} and (after := self.layout.labels["id"] + 1) in others:
-                found |= _column_as_names(table, after)
-        return found.get("id", blank), found.get("name", blank), found.get("location", blank)
-
-    def _names_come_first(self, need: Need, expected: Device | None) -> bool:
-        """In a list, which is joined to nothing, names may repeat, and may be catalogue numbers such as Pantone's."""
-        table, others = self.table, self.layout.others
-        first, heading = table.cell(0, 0), table.fields[0]
-        fraction = is_number(first) and not first.isdigit()
-        if 0 not in others or not first or fraction or _heads_an_ink(heading) or _heads_a_time(heading):
-            return False
-        inks = find_inks(table, others, self.options.inks, expected) if need == "values" else None
-        return not (inks and 0 in inks[1])
 
     def _values(self, expected: Device | None) -> tuple[Device, Array] | None:
         table = self.table
@@ -227,7 +163,7 @@ class ColumnReader:
             if column is None or is_number(table.cell(0, column)):
                 continue
             with suppress(InputError):  # a long remark is no ink
-                names = np.array(_filled_down(table, column))[inked].tolist()
+                names = np.array(filled_down(table, column))[inked].tolist()
                 if len(names) >= _SHORTEST_RAMP * len(set(names)) and are_different_inks(set(names)):
                     device, which = side_by_side(names)
                     values = np.zeros((len(table), len(device)))
@@ -269,7 +205,7 @@ class ColumnReader:
         if not (columns := called(table, self.layout.others, RGB)):  # CGATS's RGB_R is what a printer is sent
             return None
         raw, rest = table.numbers(columns), set(self.layout.others) - set(columns)
-        if raw.max() <= 100 and any(_heads_an_ink(table.fields[column]) for column in rest):
+        if raw.max() <= 100 and any(heads_an_ink(table.fields[column]) for column in rest):
             return None  # red, green and blue inks among others
         self.notes.append("R, G and B were read as sRGB, whose white is L* 100.")
         return raw / self._full(RGB, columns, raw)

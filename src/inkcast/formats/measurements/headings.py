@@ -61,6 +61,10 @@ def names_an_ink(heading: str) -> bool:
     return key(heading) in SHORT_NAMES or bool(_INK_WORD.fullmatch(key(heading)))
 
 
+def heads_an_ink(heading: str) -> bool:
+    return names_an_ink(heading) or device_field(heading) is not None
+
+
 def device_field(heading: str) -> tuple[str, str] | None:
     """The space and channel of a CGATS device field: `CMYK_C` is (CMYK, C), `PC7_1` and `7CLR_1` are (7CLR, 1)."""
     found = _DEVICE_FIELD.fullmatch(re.sub(r"[ -]", "_", _BRACKETED.sub("", heading[:40]).strip(" %")))
@@ -81,7 +85,7 @@ _KNOWN |= {"wavelength", "nm", "spectralnm", "spectraldec", "spectralpct"}
 def familiar(cells: Sequence[str]) -> int:
     """How many of a row's cells could be headings."""
     bands = [nm for cell in cells if (nm := wavelength(cell))]
-    named = sum(key(cell) in _KNOWN or names_an_ink(cell) or device_field(cell) is not None for cell in cells)
+    named = sum(key(cell) in _KNOWN or heads_an_ink(cell) for cell in cells)
     return named + len(bands) * (len(set(bands)) > 8 and all(nm % 1 == 0 or len(bands) > 30 for nm in bands))
 
 
