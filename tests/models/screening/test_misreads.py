@@ -7,6 +7,7 @@ from inkcast.colorimetry import delta_e
 from inkcast.device import CMYK, RGB
 from inkcast.errors import InputError
 from inkcast.formats.measurements.reading import read_measurements
+from inkcast.measurements import Measurements
 from inkcast.models.screening import screen
 from inkcast.models.tabulated import TabulatedModel
 
@@ -133,6 +134,15 @@ def test_the_only_paper_reading_is_believed_on_a_dark_ground_but_not_when_swappe
 def test_a_chart_that_no_printer_could_have_made_is_refused(grid, source, problem):
     with pytest.raises(InputError, match=f"No printer could have made.*{problem}"):
         sifted(read_from(grid, source)[0])
+
+
+@pytest.mark.parametrize(("end", "change", "is_misread"), [(0, -8, False), (-1, -5, False), (0, 40, True)])
+def test_the_ends_of_a_grey_ramp_are_believed_unless_far_off(end, change, is_misread):
+    levels = np.linspace(0, 1, 21)
+    lab = np.column_stack([12 + 83 * levels, 0 * levels, -2 * levels])
+    lab[end, 0] += change
+    misread = screen(Measurements.of(RGB, levels[:, None].repeat(3, axis=1), lab=lab)).misread
+    assert misread[end] == misread.any() == is_misread
 
 
 def test_an_unusable_chart_is_refused(grid):

@@ -84,6 +84,9 @@ def sift(chart: Measurements, earlier: PrinterModel | None = None) -> Sifted:
     acquitted = _lone(chart, misread) & (errors < PLAIN_TO_SEE / 2)
     if earlier is not None:  # a change of paper is what an update is for
         acquitted |= chart.is_paper() & strays & (errors < _GROSS) & misread[chart.is_paper()].all()
+    elif len(chart.device) == 1:  # a ramp may bend or stall at either end, where no other reading bears it out
+        for end in chart.values[:, 0] == np.array([[chart.values.min()], [chart.values.max()]]):
+            acquitted |= end & _lone(chart, misread) & (errors < _GROSS) & misread[end].all()
     if _is_smoothed(chart[~misread], noise):  # nobody read it; unless rows were moved, its kinks are the standard's own
         # A kink may be near another's colour by chance. Rows that moved change places, go together, or are copies.
         suspects = misread & ~strays
