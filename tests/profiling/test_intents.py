@@ -10,7 +10,9 @@ import pytest
 
 from inkcast import profile
 from inkcast.colorimetry import D50, adobe_rgb_to_lab, delta_e, lab_to_xyz, move_black, prophoto_to_lab, srgb_to_lab
+from inkcast.device import RGB
 from inkcast.lookup import lattice
+from inkcast.measurements import Measurements
 from inkcast.printer import Printer, inking_for
 from inkcast.profiling.black_point import GreyAxis
 from inkcast.separation import InkOptions, NumericalInverse
@@ -163,6 +165,18 @@ def test_one_coloured_ink_uses_its_whole_ramp(built):
     ink = built("Y").icc.from_lab(GREYS, "perceptual")[:, 0]
     assert (ink[0], ink[-1]) == pytest.approx((1, 0), abs=0.001)
     assert np.diff(ink).max() <= 0
+
+
+def test_a_toned_black_and_white_mode_that_turns_lighter_at_its_end_keeps_every_tone():
+    levels = np.linspace(0, 1, 41)
+    tones = np.abs(levels - 0.075) / 0.925
+    lab = np.column_stack([4 + 91 * tones, 4 * np.sin(np.pi * tones), 10 * np.sin(np.pi * tones)])
+    result = profile(Measurements.of(RGB, levels[:, None].repeat(3, axis=1), lab=lab))
+    colours = np.vstack([GREYS[24:], srgb_to_lab(FULL_HUES)])
+    assert printed(result.icc, colours, "relative")[:, 0] == pytest.approx(colours[:, 0], abs=0.1)
+    greys = printed(result.icc, GREYS)[:, 0]
+    assert greys[0] < 6 and 0 < np.diff(greys).min() < np.diff(greys).max() < 0.6
+    assert result.diagnostics.table_error < 0.05
 
 
 def test_two_inks_that_make_no_grey_print_a_duotone(built):

@@ -51,9 +51,10 @@ def diagnose(survey: Survey, model: PrinterModel) -> Diagnostics:
     colours = inside if len(inside) else survey.colours[:300]
     recipes = profile.from_lab(colours)
     some = recipes[:: len(recipes) // 300 + 1]
+    modelled = model.lab(model.device.ink(device.ink(some)))  # a grey profile counts ink, and a grey driver light
     return Diagnostics(
         survey,
-        float(delta_e(profile.to_lab(some), model.lab(some)).mean()),
+        float(delta_e(profile.to_lab(some), modelled).mean()),
         device.ink(recipes),
         tuple(dict.fromkeys(np.quantile(colours[:, 0], [0.85, 0.5, 0.15], method="nearest").tolist())),
         profile.to_lab(device.ink(amounts)),

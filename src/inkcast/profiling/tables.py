@@ -1,5 +1,6 @@
 """All the tables of an output profile."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -27,7 +28,8 @@ from inkcast.separation import Inverse, NumericalInverse, as_plates, as_table
 
 _WHITE = np.array([100.0, 0, 0])
 _OUTSIDE = 1.5  # the loss of chroma from which a node is anti-aliased
-_GREY_NODES = 33
+_GREY_NODES, _TONES = 33, 256  # of one ink's table, and of the curve before it
+_MOST_TONING = 0.5  # the range of a* and b* in a grey ink's ramp, over that of L*; sepia has 0.2 and cyan 1.5
 _Mapped = Literal["perceptual", "saturation"]
 
 
@@ -45,6 +47,8 @@ class Rendering:
 
     @classmethod
     def of(cls, inverse: NumericalInverse, learnt: Inverse | None = None) -> Self:
+        if _prints_greys(inverse) and not learnt:
+            return cls.draft(inverse)
         clipping = Clipping.of(inverse)
         first = _limited(inverse, clipping.first_table(inverse))
         numerical = _with_bare_paper(inverse, tune(inverse, clipping, first))
@@ -55,7 +59,10 @@ class Rendering:
     def draft(cls, inverse: NumericalInverse) -> Self:
         """Without the tuning between nodes, which takes most of the time and hardly shows on a screen."""
         clipping = Clipping.of(inverse)
-        first = _with_bare_paper(inverse, _limited(inverse, clipping.first_table(inverse)))
+        if _prints_greys(inverse):  # the nearest colour to a grey would be darker or lighter, where it is less toned
+            first = _by_lightness(inverse, 0, lambda lightness, _: lightness)
+        else:
+            first = _with_bare_paper(inverse, _limited(inverse, clipping.first_table(inverse)))
         return cls(inverse, clipping.gamut, first, first)
 
     def mapped(
@@ -63,7 +70,7 @@ class Rendering:
     ) -> LookupTable:
         """The table of one intent, whose amounts may pass 0 and 1. See `mapped_colours` for `black`."""
         if len(self.inverse.device) == 1:
-            return _with_bare_paper(self.inverse, self._monochrome(intent, settings, black))
+            return self._monochrome(intent, settings, black)
         colours = mapped_colours(self.gamut, intent, settings, black=black)
         lost = np.maximum(length(colours.inputs()[..., 1:]) - length(colours.grid[..., 1:]), 0)
         recipes = anti_aliased(self.numerical(colours.grid), np.tanh(lost / _OUTSIDE))
@@ -89,15 +96,42 @@ class Rendering:
 
     def _monochrome(self, intent: _Mapped, settings: MappingSettings, black: float | None) -> LookupTable:
         """One ink, of whatever hue, renders lightness alone, over its whole ramp."""
-        amounts = self.inverse.inking.within(np.linspace([0.0], [1.0], 256))
-        ramp = self.inverse.printed(amounts)[:, 0]
-        black = (settings.source.black if settings.source else 0) if black is None else black
-        asked, opponent = np.linspace(black, 100, _GREY_NODES), np.linspace(-128, 128, _GREY_NODES)
-        greys = move_black(asked[:, None] * [1, 0, 0], black, 0)
-        wanted = toned(with_look(greys, settings.look if intent == "perceptual" else NATURAL, 0)[:, 0], 0, ramp.min())
-        ink = np.interp(wanted, np.sort(ramp), amounts[np.argsort(ramp), 0])
-        grid = np.full((_GREY_NODES,) * 3, ink[:, None, None], np.float32)[..., None]
-        return LookupTable(Curves.through([asked, opponent, opponent]), grid, from_lab=True)
+        start = (settings.source.black if settings.source else 0) if black is None else black
+        look = settings.look if intent == "perceptual" else NATURAL
+
+        def tone(lightness: Array, deepest: float) -> Array:
+            return toned(with_look(move_black(lightness[:, None] * [1, 0, 0], start, 0), look, 0)[:, 0], 0, deepest)
+
+        return _by_lightness(self.inverse, start, tone)
+
+
+def _ramp(inverse: NumericalInverse) -> tuple[Array, Array]:
+    """A single ink's amounts from its lighter end to its darker, and their colours."""
+    amounts = inverse.inking.within(np.linspace([0.0], [1.0], _TONES))
+    lab = inverse.printed(amounts)
+    return (amounts[:, 0], lab) if lab[0, 0] >= lab[-1, 0] else (amounts[::-1, 0], lab[::-1])
+
+
+def _prints_greys(inverse: NumericalInverse) -> bool:
+    """Whether it is one black ink or a black-and-white mode, toned or not."""
+    if len(inverse.device) > 1:
+        return False
+    span = np.ptp(_ramp(inverse)[1], axis=0)
+    return bool(length(span[1:]) < _MOST_TONING * span[0])
+
+
+def _by_lightness(inverse: NumericalInverse, black: float, tone: Callable[[Array, float], Array]) -> LookupTable:
+    """One ink's table. `tone` gives the L* to print for those asked, from `black` up, given the ink's deepest."""
+    amounts, lab = _ramp(inverse)
+    # A ramp may stall, or turn lighter again. Each tone is taken from where the ramp first reaches it.
+    reached, first = np.unique(np.minimum.accumulate(lab[:, 0]), return_index=True)
+    asked = np.linspace(black, 100, _TONES)
+    ink = np.interp(tone(asked, reached[0]), reached, amounts[first])
+    # The curve holds the tones, since a blocked or clipped end bends more sharply than nodes could follow.
+    opponent, ends = np.array([-128.0, 128]), np.array([0.0, 1])
+    curves = Curves((asked, opponent, opponent), (1 - ink, ends, ends))
+    grid = np.full((_GREY_NODES,) * 3, np.linspace(1, 0, _GREY_NODES)[:, None, None], np.float32)[..., None]
+    return _with_bare_paper(inverse, LookupTable(curves, grid, from_lab=True))
 
 
 def _learnt(inverse: NumericalInverse, clipping: Clipping, first: LookupTable, learnt: Inverse) -> LookupTable:
