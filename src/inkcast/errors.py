@@ -1,8 +1,8 @@
-"""The one error that users are meant to see, and how messages name options."""
+"""The one error that users are meant to see, and how messages name options and list things."""
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 _OPTION = re.compile(r"`([a-z][a-z\d_]*)(?:=([^`]+))?`")
@@ -18,6 +18,11 @@ class Option(NamedTuple):
 def worded(text: str, spell: Callable[[Option], str | None]) -> str:
     """A message with its options as one face spells them. Those that it does not know stay as they are."""
     return _OPTION.sub(lambda found: spell(Option(*found.groups())) or found[0], text)
+
+
+def first_few(names: Sequence[str], most: int = 5, between: str = ", ") -> str:
+    """A list that is short enough for a message."""
+    return between.join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 class InputError(ValueError):

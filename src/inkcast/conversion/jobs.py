@@ -12,8 +12,8 @@ from inkcast.conversion.ink_use import check_prices
 from inkcast.conversion.options import InkPrices
 from inkcast.conversion.plates import joined_plates
 from inkcast.conversion.routes import Router
-from inkcast.errors import InputError
-from inkcast.formats.images import Contents, ImageFile, Picture, first_few, is_written_plate, open_pages, passed_over
+from inkcast.errors import InputError, first_few
+from inkcast.formats.images import Contents, ImageFile, Picture, is_written_plate, open_pages, passed_over
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 from inkcast.arrays import Array, in_parallel
 from inkcast.colorimetry import Viewing
 from inkcast.device import Device
-from inkcast.errors import InputError
+from inkcast.errors import InputError, first_few
 from inkcast.formats.measurements import ReadOptions, channel_order, read_measurements
 from inkcast.measurements import Measurements
 from inkcast.models import PrinterModel
@@ -26,7 +26,6 @@ from inkcast.separation import AUTOMATIC
 
 Like: TypeAlias = Loadable | Measurements | Sequence[Loadable | Measurements]  # a path may be a folder's
 
-_NAMED = 5  # of the files passed over
 _SAME_READING = 0.015  # in Lab: files round to 0.01, and no instrument repeats itself so well
 _SAME_VALUE = 1e-3
 _MOSTLY = 0.5
@@ -95,8 +94,7 @@ def load_relatives(
             found.append(Relative(_name(source, number), model, left_out_recipes(printer)))
             printers.append(printer)
             device = model.device
-    more = f"; and {len(passed_over) - _NAMED} more" * (len(passed_over) > _NAMED)
-    notes = (f"Passed over as relatives: {'; '.join(passed_over[:_NAMED])}{more}.",) * bool(passed_over)
+    notes = (f"Passed over as relatives: {first_few(passed_over, between='; ')}.",) * bool(passed_over)
     if not found:
         cure = "Give `like` a chart, a saved model or a profile with the same inks, or leave it out."
         raise InputError(" ".join(["No relative was found.", *notes]), cure)

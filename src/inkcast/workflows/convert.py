@@ -25,10 +25,10 @@ from inkcast.conversion import (
     trial_run,
 )
 from inkcast.device import Device
-from inkcast.errors import InputError
+from inkcast.errors import InputError, first_few
 from inkcast.formats import StrPath, check_outputs, icc, images, replacing, together, write_file
 from inkcast.formats.icc import DeviceLink, IccProfile
-from inkcast.formats.images import Picture, first_few
+from inkcast.formats.images import Picture
 from inkcast.profiling.links import DEFAULT_RULES, LinkOptions
 from inkcast.results import Facts, plain
 

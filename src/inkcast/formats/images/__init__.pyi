@@ -5,7 +5,6 @@ from .drawing import is_drawn_tiff as is_drawn_tiff
 from .drawing import pdf_bytes as pdf_bytes
 from .drawing import write_tiff as write_tiff
 from .folders import Contents as Contents
-from .folders import first_few as first_few
 from .folders import passed_over as passed_over
 from .jpeg import jpeg_bytes as jpeg_bytes
 from .jpeg import jpeg_pages as jpeg_pages

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from inkcast.errors import first_few
 from inkcast.formats.images.reading import IMAGE_SUFFIXES
 from inkcast.formats.output import StrPath
-
-_NAMED = 5  # files in one note
 
 
 class Contents(NamedTuple):
@@ -33,7 +32,3 @@ class Contents(NamedTuple):
 def passed_over(paths: Sequence[Path], why: str = "not TIFF, PNG or JPEG") -> tuple[str, ...]:
     """A note, if there are any."""
     return (f"Passed over, as {why}: {first_few([path.name for path in paths])}.",) * bool(paths)
-
-
-def first_few(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)

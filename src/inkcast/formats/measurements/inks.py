@@ -7,6 +7,7 @@ import numpy as np
 
 from inkcast.arrays import Array
 from inkcast.device import CMY, CMYK, GREY_LEVEL, MAX_INKS, RGB, Device
+from inkcast.errors import first_few
 from inkcast.formats.measurements.headings import device_field, key, names_an_ink
 from inkcast.formats.measurements.tables import Table, is_number, unescaped
 from inkcast.ink_names import SHORT_NAMES
@@ -118,7 +119,7 @@ def _repeated_by_name(table: Table, free: list[int], found: Device, columns: lis
 
 def listed(table: Table) -> str:
     names = [name[:30] for name in table.fields if name]
-    return ", ".join(names[:12]) + (" …" if names[12:] else "")
+    return first_few(names, 12)
 
 
 def _as_asked(table: Table, found: Device, columns: list[int], asked: Device) -> tuple[Device, list[int]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
-from inkcast.errors import InputError
+from inkcast.errors import InputError, first_few
 from inkcast.formats.measurements.headings import HEX, familiar, key, unit
 from inkcast.formats.measurements.tables.table import Row, Source, Table, is_number
 
@@ -62,7 +62,7 @@ def find_table(file: str, rows: Iterable[Row]) -> Table:
         body = chain((0, cells) for cells in across if any(cells))
     skipped: list[int] = []
     table = Table.of(file, headings, _patches(body, headings, skipped), keywords)
-    lines = ", ".join(map(str, skipped[:5])) + (" …" if skipped[5:] else "")
+    lines = first_few(list(map(str, skipped)))
     return replace(table, notes=(f"Remarks or totals were passed over, on line {lines}.",)) if skipped else table
 
 
