@@ -81,7 +81,8 @@ def tone_section(diagnostics: Diagnostics, device: Device) -> Markup:
             "Grey balance",
             plot(*balance, x=across, y="Cast", y_range=(-reach, reach)),
             strip(perceptual.printed[::5]),
-            note="The perceptual greys, relative to the paper. Zero is neutral.",
+            note="The perceptual greys as predicted, relative to the paper. Zero is neutral. "
+            "A print may have more cast, above all if the chart had few greys.",
         ),
         *[card("Each ink alone", plot(*ramps, x="Ink, %", y="L*", y_range=(0, 100)), note="From paper to solid.")]
         * (not device.additive),
