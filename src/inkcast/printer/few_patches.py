@@ -71,7 +71,7 @@ def fit_changed(
     )
     notes = []
     if not model.helped.any():
-        notes.append("The old profile is of no help with this print, so the colours come from the new patches alone.")
+        notes.append("The old profile adds nothing to the new patches, so the colours come from them alone.")
     if relatives.gaps_of(screening.sound) > _WIDE_GAPS:
         notes.append(
             "These patches cover only part of the printer's range, so a change elsewhere may have gone unseen. "
