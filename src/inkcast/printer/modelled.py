@@ -1,8 +1,9 @@
 """A modelled printer: what `fit` makes, a file keeps, and the other workflows use."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -63,11 +64,13 @@ class Printer:
         """The measurement condition of the readings behind it, or "" if that is not known."""
         if self.measurements:
             return self.measurements.condition
-        if self.profile is None:
-            return ""
-        return embedded_condition(self.profile.tags) or str(
-            self.profile.settings.get("readings", {}).get("condition", "")
-        )
+        embedded = embedded_condition(self.profile.tags) if self.profile else ""
+        return embedded or str(self.provenance.get("condition", ""))
+
+    @property
+    def provenance(self) -> Mapping[str, Any]:
+        """What its profile's settings keep of the chart that it was built from."""
+        return self.profile.settings.get("readings", {}) if self.profile else {}
 
     def require_as_fitted(self, options: ReadOptions) -> None:
         """Refuse options that could only have been obeyed while its chart was read."""

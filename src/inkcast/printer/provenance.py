@@ -1,7 +1,6 @@
 """What a profile keeps of its chart even when the readings are not embedded: the group `readings` of its settings."""
 
 import zlib
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -17,14 +16,14 @@ _MOST_RECIPES = 240  # a larger chart's model is nearly as good between its reci
 def readings_settings(printer: Printer) -> dict[str, Any]:
     """For the printer's profile. One that is rebuilt from another's table inherits them."""
     if not printer.measurements:
-        return dict(_kept(printer))
+        return dict(printer.provenance)
     facts = {"checksum": _checksum(printer.measurements, printer.misreads), "condition": printer.condition}
     rows = left_out_recipes(printer)
     return facts | ({"left_out": rows.round(4).tolist()} if rows is not None and len(rows) <= _MOST_RECIPES else {})
 
 
 def is_profile_of(printer: Printer, chart: Measurements) -> bool:
-    return _kept(printer).get("checksum") == _checksum(chart)
+    return printer.provenance.get("checksum") == _checksum(chart)
 
 
 def left_out_recipes(printer: Printer) -> Array | None:
@@ -32,14 +31,10 @@ def left_out_recipes(printer: Printer) -> Array | None:
     if (chart := printer.measurements) and printer.left_out is not None:
         return np.hstack([chart.values, printer.left_out])[np.unique(chart.recipes(), return_index=True)[1]]
     with suppress(ValueError, TypeError):
-        rows = np.array(_kept(printer).get("left_out"), float)
+        rows = np.array(printer.provenance.get("left_out"), float)
         if rows.shape[1:] == (len(printer.device) + 3,) and (np.abs(rows) < 1000).all():
             return rows
     return None
-
-
-def _kept(printer: Printer) -> Mapping[str, Any]:
-    return printer.profile.settings.get("readings", {}) if printer.profile else {}
 
 
 def _checksum(*parts: Measurements | None) -> int:

@@ -57,9 +57,8 @@ class Refinement:
         before = after = None
         if solved.intent == "absolute":
             expected = model.lab(solved.table(values).clip(0, 1)) + sound.lab - model.left_out
-            before, after = (
-                ErrorSummary.of(delta_e(lab, solved.source.to_lab(values))) for lab in (sound.lab, expected)
-            )
+            aim = solved.source.to_lab(values)
+            before, after = (ErrorSummary.of(delta_e(lab, aim)) for lab in (sound.lab, expected))
         return cls(len(proof), tuple(proof.ids[screened.misread].tolist()), drift, remaining, before, after)
 
 
