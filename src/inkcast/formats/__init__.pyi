@@ -5,6 +5,7 @@ from . import model_file as model_file
 from . import swatches as swatches
 from .cal import TABLE_STEPS as TABLE_STEPS
 from .cal import cal_text as cal_text
+from .cal import carried_curves as carried_curves
 from .cal import curves_of as curves_of
 from .cal import curves_text as curves_text
 from .cal import read_curves as read_curves

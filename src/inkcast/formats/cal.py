@@ -10,6 +10,7 @@ from inkcast.arrays import Array
 from inkcast.curves import Curves
 from inkcast.device import Device
 from inkcast.errors import InputError
+from inkcast.formats import icc
 from inkcast.formats.measurements import (
     argyll_letters,
     channel_order,
@@ -36,6 +37,14 @@ def read_curves(path: StrPath, device: Device) -> Curves:
     """The curves for `device` in a .cal file, in the CAL table of a .ti2 or .ti3, or in a CSV, XLSX or CGATS table."""
     tables = list(read_tables(Source.open(path, CHART)))
     return curves_of(next((table for table in tables if table.kind == "CAL"), tables[0]), device)
+
+
+def carried_curves(profile: "icc.IccProfile") -> Curves | None:
+    """Those that a profile's chart was printed through, with or without its readings."""
+    if not icc.unapplied_curves(profile):
+        return None
+    tables = read_tables(Source(profile.name, profile.data))
+    return next((curves_of(table, profile.device) for table in tables if table.kind == "CAL"), None)
 
 
 def curves_of(table: Table, device: Device) -> Curves:

@@ -60,8 +60,6 @@ def fit_changed(
 ) -> Printer:
     """A printer as a few new patches show it. Its earlier self is its one relative."""
     _require_paper(chart)
-    if chart.curves is None and before.measurements:
-        chart = replace(chart, curves=before.measurements.curves)
     screening = screen(chart, before.model, keep_misreads=keep_misreads)
     if not accept_unsound:
         screening.verdict.require_sound(chart.name)

@@ -1,6 +1,7 @@
 """A modelled printer: what `fit` makes, a file keeps, and the other workflows use."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,9 +10,10 @@ import numpy as np
 
 from inkcast.arrays import Array
 from inkcast.colorimetry import ErrorSummary, Viewing, delta_e
+from inkcast.curves import Curves
 from inkcast.device import Device
 from inkcast.errors import InputError
-from inkcast.formats import StrPath, model_file, write_file
+from inkcast.formats import StrPath, carried_curves, model_file, write_file
 from inkcast.formats.measurements import (
     Readable,
     ReadOptions,
@@ -67,6 +69,15 @@ class Printer:
         embedded = embedded_condition(self.profile.tags) if self.profile else ""
         return embedded or str(self.provenance.get("condition", ""))
 
+    @cached_property
+    def curves(self) -> Curves | None:
+        """The calibration that its chart was printed through."""
+        if self.measurements:
+            return self.measurements.curves
+        with suppress(InputError):  # a profile's tables serve even if what is embedded in it cannot be read
+            return carried_curves(self.profile) if self.profile else None
+        return None
+
     @property
     def provenance(self) -> Mapping[str, Any]:
         """What its profile's settings keep of the chart that it was built from."""
@@ -76,9 +87,7 @@ class Printer:
         """Refuse options that could only have been obeyed while its chart was read."""
         self.reading(options)
         asked = (options.condition or "").upper() if options.uv is None else condition_name(options.uv)
-        if asked not in ("", self.condition) or (
-            options.apply_curves and self.measurements and self.measurements.curves
-        ):
+        if asked not in ("", self.condition) or (options.apply_curves and self.curves):
             problem = "It is fitted already, so `condition`, `uv` and `apply_curves` cannot change it."
             raise InputError(problem, "Give its measurements instead.", file=", ".join(self.sources))
 

@@ -12,7 +12,7 @@ from inkcast.options import option
 class IccOptions:
     """What goes into a profile besides the printer and its inking."""
 
-    icc_version: int | None = option(None, "2|4", "Default: 2, which every program reads; an update keeps the old one.")
+    icc_version: int | None = option(None, "2|4", "Default: 2, which every program reads; or the old profile's.")
     description: str | None = option(None, "TEXT", "The name that programs list. Default: the file's name.")
     copyright: str = option("No copyright, use freely", "TEXT", "The profile's copyright line.")
     source_gamut: Path | None = option(None, "PROFILE", "The only colours that pictures hold. Default: any.")

@@ -96,7 +96,7 @@ def chart(
         stated = allowed.total if asked or (allowed.total or np.inf) < len(device) else None
         listed = replace(Patches.numbered(device=device, values=chosen), ink_limit=stated)
 
-    if curves is None and (listed.curves or (earlier and earlier.measurements and earlier.measurements.curves)):
+    if curves is None and (listed.curves or (earlier and earlier.curves)):
         notes.append(
             "The earlier chart was printed through curves. Unless your RIP applies them, give them as `curves`."
         )

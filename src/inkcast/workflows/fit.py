@@ -35,10 +35,7 @@ def fit(
     check_name(model)
     if hue_design not in (None, HueDesign()) and model != HUE_NETWORKS:
         raise InputError("The networks' options need hue networks.", f"Add `model={HUE_NETWORKS}`.")
-    if own := own_profile(measurements):
-        illuminant, observer = options.light(own.viewing.illuminant, own.viewing.observer)
-        options = replace(options, illuminant=illuminant, observer=observer)
-    chart = read_measurements(measurements, options)
+    chart = read_measurements(measurements, in_light_of(own_profile(measurements), options))
     if like:
         if model != "default":
             raise InputError("Relatives help only the default model.", "Leave out `model` or `like`.")
@@ -81,3 +78,10 @@ def own_profile(source: Readable) -> IccProfile | None:
         return None
     found = read_profile(path)
     return found if len(found.settings) else None
+
+
+def in_light_of(own: IccProfile | None, options: ReadOptions) -> ReadOptions:
+    if own is None:
+        return options
+    illuminant, observer = options.light(own.viewing.illuminant, own.viewing.observer)
+    return replace(options, illuminant=illuminant, observer=observer)

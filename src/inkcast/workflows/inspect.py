@@ -7,8 +7,10 @@ from pathlib import Path
 from inkcast import printer, profiling
 from inkcast.arrays import Array, one_blas_thread
 from inkcast.colorimetry import Viewing
+from inkcast.curves import Curves
+from inkcast.device import Device
 from inkcast.errors import InputError
-from inkcast.formats import StrPath, cal_text, icc, write_file
+from inkcast.formats import StrPath, cal_text, carried_curves, icc, write_file
 from inkcast.formats.measurements import (
     DEFAULTS,
     Readable,
@@ -66,10 +68,7 @@ class Inspection:
         """
         patches = self.average if average else self.patches
         if Path(path).suffix.lower() == ".cal":
-            if not (patches.curves and patches.device):
-                cure = "`inkcast calibrate` makes new ones."
-                raise InputError("It has no calibration curves (a CAL table).", cure, file=patches.name)
-            return write_file(path, cal_text(patches.curves, patches.device))
+            return _save_curves(path, patches.curves, patches.device, patches.name)
         if patches.has_colours and patches.viewing != Viewing() and not len(patches.wavelengths):
             problem = f"Its colours are for {patches.viewing}; without spectra, D50/2° Lab cannot be written."
             raise InputError(problem, "Export spectra from the instrument.", file=patches.name)
@@ -129,8 +128,12 @@ class ProfileComparison:
         return "\n".join([*map(str.rstrip, rows), *self.findings])
 
     def save(self, path: StrPath, *, average: bool = False) -> None:
-        problem = "It has no measurements in it." if len(self.profiles) == 1 else "Profiles' readings are not merged."
-        raise InputError(problem, "Give one profile that embeds its readings.", file=self.profiles[0].profile.name)
+        """Only as `.cal`: the calibration curves that one profile carries."""
+        first, *others = (survey.profile for survey in self.profiles)
+        if Path(path).suffix.lower() == ".cal" and not others:
+            return _save_curves(path, carried_curves(first), first.device, first.name)
+        problem = "Profiles' readings are not merged." if others else "It has no measurements in it."
+        raise InputError(problem, "Give one profile that embeds its readings.", file=first.name)
 
     def to_dict(self) -> Facts:
         return plain(patches=0, profiles=self.profiles, findings=self.findings)
@@ -185,6 +188,13 @@ def _inspect_patches(source: Readable, options: ReadOptions) -> Inspection:
         sheets=tuple(sheets),
         notes=tuple(filter(None, notes)),
     )
+
+
+def _save_curves(path: StrPath, curves: Curves | None, device: Device | None, source: str) -> None:
+    if not (curves and device):
+        cure = "`inkcast calibrate` makes new ones."
+        raise InputError("It has no calibration curves (a CAL table).", cure, file=source)
+    write_file(path, cal_text(curves, device))
 
 
 def _lab_text(lab: Array | None) -> str | None:

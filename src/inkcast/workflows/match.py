@@ -149,6 +149,6 @@ def match(
         each.reshape(*shape, *each.shape[1:]) for each in (values.clip(0, 1), lab, miss, expected, out_of_gamut)
     )
     notices = inking.notices + targets.notes
-    if printer.measurements and printer.measurements.curves:
+    if printer.curves:
         notices += ("The chart was printed through calibration curves. Send these recipes through the same curves.",)
     return Match(printer, targets, values, lab, miss, expected, out_of_gamut, index, notices, search)

@@ -11,9 +11,9 @@ import numpy as np
 from inkcast import profiling
 from inkcast.arrays import Array, one_blas_thread
 from inkcast.errors import InputError
-from inkcast.formats import StrPath, is_saved_model, write_file
+from inkcast.formats import StrPath, cal_text, is_saved_model, write_file
 from inkcast.formats.icc import IccProfile, read_profile, write_profile
-from inkcast.formats.measurements import DEFAULTS, Readable, ReadOptions, measurements_text
+from inkcast.formats.measurements import DEFAULTS, Readable, ReadOptions, measurements_text, read_measurements
 from inkcast.formats.measurements.tables import embeds_readings
 from inkcast.measurements import Measurements
 from inkcast.models.gaussian_process import Conditioned, gain_from
@@ -22,7 +22,7 @@ from inkcast.printer import Like, Printer, inking_for, load, readings_settings
 from inkcast.profiling import NATURAL, PLAIN, IccOptions, Look, MappingSettings, Rendering
 from inkcast.results import Facts, plain
 from inkcast.separation import AUTOMATIC, Inking, InkOptions, NumericalInverse
-from inkcast.workflows.fit import fit, own_profile
+from inkcast.workflows.fit import fit, in_light_of, own_profile
 
 _NEARLY_AS_GOOD = 1.05  # the stated error of a chart alone, over that with relatives; the true ratio is often higher
 _SMALL_CHART, _WORTH_PRINTING = 60, 0.03  # patches, and the share of the error that they must remove
@@ -106,7 +106,7 @@ def profile(
     """
     if isinstance(source, list | tuple) and len(source) == 1:
         source = source[0]
-    # One of our own profiles is rebuilt with the inking and look that it had, unless others are asked for.
+    # One of our own profiles is rebuilt with the inking, look and version that it had, unless others are asked for.
     own = None if isinstance(source, Printer) else own_profile(source)
     if own and not embeds_readings(own.tags):
         source = load(own)
@@ -118,19 +118,20 @@ def profile(
         if like:
             raise InputError("The source is already a model.", "Give measurements with `like`.")
         mapping = MappingSettings.chosen(look, icc.source_gamut, printer.profile)
-        return build_profile(printer, inking_for(printer, ink), icc, mapping, progress)
+        return build_profile(printer, inking_for(printer, ink), in_version_of(printer.profile, icc), mapping, progress)
 
     mapping = MappingSettings.chosen(look, icc.source_gamut, own)
+    chart = read_measurements(source, in_light_of(own, options))
     printer = fit(
-        source,
-        model,
-        like=like,
-        find_misreads=find_misreads,
-        accept_unsound=accept_unsound,
-        options=options,
-        progress=progress,
+        chart, model, like=like, find_misreads=find_misreads, accept_unsound=accept_unsound, progress=progress
     )
-    return build_profile(printer, inking_for(replace(printer, profile=own), ink), icc, mapping, progress)
+    inking = inking_for(replace(printer, profile=own), ink)
+    return build_profile(printer, inking, in_version_of(own, icc), mapping, progress)
+
+
+def in_version_of(earlier: IccProfile | None, icc: IccOptions) -> IccOptions:
+    """With the version of the profile that is being replaced, unless another is asked for."""
+    return replace(icc, icc_version=4) if earlier and earlier.version >= 4 and not icc.icc_version else icc
 
 
 def build_profile(
@@ -151,11 +152,11 @@ def build_profile(
     tables = Rendering.of(inverse, printer.inverse).tables(version, mapping)
     if readings := readings_settings(printer):
         tables = replace(tables, settings={**tables.settings, "readings": readings})
-    chart = printer.measurements
     name = icc.description or next((Path(source).stem for source in printer.sources), "Inkcast profile")
     # A few patches would rebuild a worse profile without their relatives, so they are not embedded as if they could.
     embed = not isinstance(printer.model, RelatedModel) or _would_do_alone(printer, printer.model)
-    charts = _chart_texts(chart, printer.misreads) if embed and chart else ()
+    chart = printer.measurements if embed else None
+    charts = _chart_texts(printer, chart)
     data = write_profile(
         tables, version=version, description=name, copyright=icc.copyright, viewing=printer.viewing, charts=charts
     )
@@ -163,9 +164,9 @@ def build_profile(
     notices = inking.notices + mapping.notices + printer.notes
     if not inverse.paper_is_white:
         notices += ("The inks lighten this substrate, so white is their lightest colour, and is printed with ink.",)
-    if charts and "targ" not in written.tags:
+    if chart and not embeds_readings(written.tags):
         notices += ("The measurements are too many to embed in the profile.",)
-    elif charts and chart and chart.wavelengths.size and b"SPEC" not in written.tags["targ"]:
+    elif chart and chart.wavelengths.size and b"SPEC" not in written.tags["targ"]:
         notices += ("The spectra are too many to embed in the profile, so it holds the measurements as Lab.",)
     return Profile(printer, written, inking, notices)
 
@@ -174,9 +175,11 @@ def _would_do_alone(printer: Printer, model: RelatedModel) -> bool:
     return bool(model.error_alone and printer.accuracy and model.error_alone < _NEARLY_AS_GOOD * printer.accuracy.mean)
 
 
-def _chart_texts(chart: Measurements, misreads: Measurements | None) -> Iterator[str]:
-    """All the readings, whole and then, should those not fit, without spectra."""
-    if misreads:
-        chart = chart.followed_by(misreads)
-    yield measurements_text(chart, ".ti3")
-    yield measurements_text(replace(chart, spectra=np.empty((len(chart), 0)), wavelengths=np.empty(0)), ".ti3")
+def _chart_texts(printer: Printer, chart: Measurements | None) -> Iterator[str]:
+    """What to embed, should those before not fit: all the readings, then without spectra, then only their curves."""
+    if chart:
+        chart = chart.followed_by(printer.misreads) if printer.misreads else chart
+        yield measurements_text(chart, ".ti3")
+        yield measurements_text(replace(chart, spectra=np.empty((len(chart), 0)), wavelengths=np.empty(0)), ".ti3")
+    if printer.curves:
+        yield "\n" + cal_text(printer.curves, printer.device)  # on a line of its own, as it is after readings

@@ -11,7 +11,7 @@ from inkcast.printer import Loadable, fit_changed, inking_for, load
 from inkcast.profiling import NATURAL, PLAIN, IccOptions, Look, MappingSettings
 from inkcast.results import Facts, plain
 from inkcast.separation import AUTOMATIC, InkOptions
-from inkcast.workflows.profile import Profile, build_profile
+from inkcast.workflows.profile import Profile, build_profile, in_version_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,13 +39,15 @@ def update(
     before = load(old)
     mapping = MappingSettings.chosen(look, icc.source_gamut, before.profile)
     chart = before.read(measurements, options)
+    if not (chart.curves or options.apply_curves) and before.curves:  # most instruments' files leave them out
+        note = "The new readings state no calibration curves, and are taken to have been printed through the old ones."
+        chart = replace(chart, curves=before.curves).noting(note)
     progress("Correcting the old profile")
     after = fit_changed(chart, before, keep_misreads=not find_misreads, accept_unsound=accept_unsound)
 
     profile, earlier = before.profile, None
     if profile is not None:
-        icc = replace(icc, icc_version=icc.icc_version or (4 if profile.version >= 4 else 2))
-        icc = replace(icc, description=icc.description or _name_after(profile.description))
+        icc = replace(in_version_of(profile, icc), description=icc.description or _name_after(profile.description))
         separates = not before.device.additive and profile.tags.keys() & {"B2A0", "B2A1"}
         if separates and (ink.black_start, ink.black_amount, ink.costs) == (None, None, None):
 

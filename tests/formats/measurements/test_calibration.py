@@ -14,6 +14,7 @@ from inkcast.errors import InputError
 from inkcast.formats import cal_text
 from inkcast.formats.cal import read_curves
 from inkcast.formats.measurements import measurements_text, numbered, read_measurements
+from inkcast.formats.measurements.tables import embeds_readings
 
 RAMP = np.linspace(0, 1, 33)
 TONES = np.random.default_rng(0).random((20, 3))
@@ -80,3 +81,14 @@ def test_argylls_small_letters_are_light_inks(light, put):
     rows = "0 0 0 0 0 0 0\n1 1 1 1 1 0.6 0.8"
     path = put(f"CAL\nBEGIN_DATA_FORMAT\n{fields}\nEND_DATA_FORMAT\nBEGIN_DATA\n{rows}\nEND_DATA")
     assert read_curves(path, Device((*"CMYK", *light)))(np.ones(6)).tolist() == [1, 1, 1, 1, 0.8, 0.6]
+
+
+def test_curves_and_version_outlast_the_readings_through_an_update_and_a_rebuild(calibrated, simulate, tmp_path):
+    inkcast.profile(calibrated, icc=inkcast.IccOptions(icc_version=4)).save(old := tmp_path / "old.icc")
+    (new := inkcast.update(old, simulate(patches=120)[:20])).save(tmp_path / "new.icc")
+    assert not embeds_readings(new.icc.tags) and "the old ones" in " ".join(new.notices)
+    (again := inkcast.profile(tmp_path / "new.icc")).save(tmp_path / "again.icc")
+    inkcast.inspect(tmp_path / "again.icc").save(tmp_path / "out.cal")
+    for carrier in "again.icc", "out.cal":
+        assert read_curves(tmp_path / carrier, new.icc.device)(TONES) == pytest.approx(CURVES(TONES), abs=1e-3)
+    assert again.icc.version == 4 and is_calibrated(inkcast.load(again.icc))

@@ -17,7 +17,7 @@ _ZLIB = re.compile(rb"\x78[\x01\x5e\x9c\xda]")  # how a stream begins (RFC 1950)
 def tables(source: Source) -> Iterator[Table]:
     tags = read_tags(source.data, source.name)
     texts = _texts(tags)
-    if "targ" in texts:
+    if "targ" in texts or _only_curves(tags):
         yield from cgats.tables(_content(source, tags["targ"]).in_utf8())
     elif "CxF " in tags:
         yield from cxf.tables(_content(source, tags["CxF "]))
@@ -40,8 +40,13 @@ def embedded_condition(tags: dict[str, bytes]) -> str:
 
 
 def _texts(tags: dict[str, bytes]) -> set[str]:
-    """A `targ` tag may hold only the name of a registered data set."""
-    return {name for name in ("targ", "DevD", "CIED") if b"BEGIN_DATA" in tags.get(name, b"")}
+    """A `targ` tag may hold only the name of a registered data set, or only calibration curves."""
+    names = ("DevD", "CIED") if _only_curves(tags) else ("targ", "DevD", "CIED")
+    return {name for name in names if b"BEGIN_DATA" in tags.get(name, b"")}
+
+
+def _only_curves(tags: dict[str, bytes]) -> bool:
+    return tags.get("targ", b"").startswith(b"\nCAL", 8)
 
 
 def _content(source: Source, tag: bytes) -> Source:
