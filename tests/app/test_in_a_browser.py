@@ -183,6 +183,7 @@ def test_press_work(tab, app, stocked, fogra, tmp_path):
     for side in ("The work was made for", "It will be printed on"):
         tab.get_by_label(side).select_option("Press/Coated/coated.icc")
     submit(tab)
+    assert "--intent" not in tab.locator("#command").text_content()
     assert next(app.library.glob("Press work/link-1/*.icc")).read_bytes()[12:16] == b"link"
     click(tab, "Convert images")
     assert tab.get_by_label("Profile or link").input_value().startswith("Press work/link-1/")

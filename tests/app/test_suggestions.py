@@ -153,3 +153,8 @@ def test_messages_name_what_the_form_shows(studio):
 
 def test_a_design_is_moved_with_the_intent_that_any_link_accepts(studio):
     assert "intent" not in offered(studio, task="design")
+
+
+def test_a_fresh_build_starts_with_the_last_ones_inking_and_look(studio):
+    finished(studio, "profile", ink_limit=["260"], greys=["light"], description=["First"])
+    assert offered(studio) == {"ink_limit": ["260"], "greys": ["light"], "like": [], "source": []}

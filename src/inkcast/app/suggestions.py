@@ -1,7 +1,7 @@
 """What a form holds before the user has touched it, and which step of the path comes next."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 from inkcast import printer
@@ -13,6 +13,8 @@ from inkcast.app.tasks import PRESS, TASKS
 from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats import measurements
+from inkcast.profiling import Look
+from inkcast.separation import InkOptions
 
 FEW_PATCHES = "60"  # of a chart that has relatives
 _MOST_RELATIVES = 6
@@ -29,9 +31,9 @@ _READINGS_PARAMETERS = {
 _FIXED: dict[str, Values] = {
     "strip": {"preset": ["verify"]},
     "ramps": {"preset": ["ramps"]},
-    "link": {"intent": ["relative"]},
     "study": {"methods": ["default"]},
 }
+_INKING_AND_LOOK = {*(one.name for kind in (InkOptions, Look) for one in fields(kind)), "source_gamut", "icc_version"}
 _HOW_TO_READ = ("inks", "device_scale", "colour_scale", "join", "sheet")
 
 
@@ -139,6 +141,9 @@ def suggested(studio: Studio, task: str, folder: str) -> Values:
             values |= {"patches": [FEW_PATCHES if paper.relatives else enough_patches(inks)]}
     if task in ("chart", "profile"):
         values["like"] = paper.relatives
+    if task == "profile":  # an update's form holds only what it changed
+        for run in filter(None, [paper.last("profile"), paper.build]):
+            values |= {name: given for name, given in run.values.items() if name in _INKING_AND_LOOK}
     if task == "study":
         values["folder"] = studio.library.newest_first(studio.library.listing(folder).folders)[:1]
     if name := _READINGS_PARAMETERS.get(task):

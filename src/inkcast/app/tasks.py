@@ -169,7 +169,9 @@ TASKS = {
                 "A profile, or a standard's data such as FOGRA39.",
             ),
             "destination": Ask("It will be printed on", _PRINTER),
-            "intent": Ask("Intent", choices=_INTENTS, hint="Absolute makes a proof."),
+            "intent": Ask(
+                "Intent", choices=_INTENTS, hint="Automatic is perceptual, or a refined link's. Absolute makes a proof."
+            ),
             "save_ink": Ask("Save ink, %"),
         },
         {"output": "{name}.icc"} | _REPORT,
