@@ -216,6 +216,13 @@ def test_process_plates_that_are_only_numbered_are_said_to_be_taken_in_order(pre
     assert "taken, in order, as C, M, Y, K" in convert(plates, press_icc, out, source=press_icc).notes[0]
 
 
+def test_a_composite_among_a_rips_plates_is_to_be_left_out(press_icc, tmp_path, out):
+    plates = blank_plates(tmp_path, ["(Cyan)", "(Magenta)", "(Yellow)", "(Black)"])
+    tifffile.imwrite(composite := tmp_path / "job.tif", np.zeros((4, 4, 4), np.uint8), photometric="separated")
+    with pytest.raises(InputError, match=r"job\.tif.*leave it out"):
+        convert([*plates, composite], press_icc, out, source=press_icc)
+
+
 def test_screened_plates_are_refused(press_icc, tmp_path, out):
     plates = [tmp_path / f"job_{ink}.tif" for ink in "CMYK"]
     for plate in plates:

@@ -23,7 +23,8 @@ def joined_plates(plates: Sequence[ImageFile], source: Device) -> ImageFile:
     first = plates[0]
     for plate in plates:
         if plate.header.space != "GRAY" or plate.header.spots is not None:
-            raise InputError("A plate must be one grey channel.", "Save it as grey.", file=plate.header.source)
+            cure = "Save it as grey, or leave it out if it is the RIP's composite of the plates."
+            raise InputError("A plate must be one grey channel.", cure, file=plate.header.source)
         if (plate.rows, plate.columns) != (first.rows, first.columns):
             problem = (
                 f"This plate has {plate.columns} × {plate.rows} pixels, and the first {first.columns} × {first.rows}."

@@ -5,7 +5,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, PngImagePlugin
 
 from inkcast.colorimetry.spaces import srgb_encode
 from inkcast.errors import InputError
@@ -75,12 +75,44 @@ def test_rotation_tags(tmp_path, suffix, orientation):
         assert np.array_equal(read_image(path).pixels, ImageOps.exif_transpose(image))
 
 
-@pytest.mark.parametrize(("space", "channels"), [("rgb", 3), ("gray", 1)])
+@pytest.mark.parametrize(("space", "channels"), [("rgb", 3), ("gray", 1), ("rgb", 1)])
 def test_an_embedded_profile_is_applied(space, channels):
-    primaries = {"primaries": [0.64, 0.33, 0.3, 0.6, 0.15, 0.06]} if channels == 3 else {}
+    primaries = {"primaries": [0.64, 0.33, 0.3, 0.6, 0.15, 0.06]} if space == "rgb" else {}
     linear = imagecodecs.cms_profile(space, whitepoint=[0.3127, 0.329, 1], gamma=1.0, **primaries)
     pixels = noise(channels, np.uint16) | 4096
     assert np.abs(Picture(pixels, profile=linear).srgb() / 65535 - srgb_encode(pixels / 65535)).max() < 0.01
+
+
+def test_a_png_may_hold_a_profile_and_a_history_of_megabytes(tmp_path):
+    profile, limit = bytes(2_000_000), PngImagePlugin.MAX_TEXT_CHUNK
+    (history := PngImagePlugin.PngInfo()).add_text("Raw profile type xmp", "0" * 2_000_000, zip=True)
+    Image.fromarray(noise(3)).save(tmp_path / "a.png", icc_profile=profile, pnginfo=history)
+    assert read_image(tmp_path / "a.png").profile == profile
+    assert limit == PngImagePlugin.MAX_TEXT_CHUNK
+
+
+def test_a_stack_of_channels_is_not_taken_for_its_first_but_a_pyramid_is(tmp_path):
+    planes = np.moveaxis(noise(3), -1, 0)
+    tifffile.imwrite(tmp_path / "stack.tif", planes, imagej=True, metadata={"axes": "CYX", "mode": "composite"})
+    with pytest.raises(InputError, match=r"stack of grey.*RGB Color"):
+        read_image(tmp_path / "stack.tif")
+    for step in 1, 2:
+        tifffile.imwrite(tmp_path / "pyramid.tif", planes[0, ::step, ::step], append=True)
+    assert np.array_equal(read_image(tmp_path / "pyramid.tif").pixels[..., 0], planes[0])
+
+
+@pytest.mark.parametrize("magic", [b"IIRO", b"IIU\0"])
+def test_a_raw_file_that_begins_like_a_tiff_is_not_one(tmp_path, magic):
+    tifffile.imwrite(path := tmp_path / "a.raw", noise(1, np.uint16)[..., 0], byteorder="<")
+    path.write_bytes(magic + path.read_bytes()[4:])
+    with pytest.raises(InputError, match="not a PNG, JPEG or TIFF"):
+        read_image(path)
+
+
+def test_sixteen_bits_of_floating_point_are_told_to_become_integers(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros((4, 4, 3), np.float16), photometric="rgb")
+    with pytest.raises(InputError, match=r"float16.*integers"):
+        read_image(tmp_path / "a.tif")
 
 
 def test_a_damaged_profile_is_refused():

@@ -1,8 +1,6 @@
 """JPEG images. Further pictures in a camera's file are its previews, depth maps and gain maps, and are passed over."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,17 +10,20 @@ from PIL import ExifTags, Image, JpegImagePlugin
 
 from inkcast.arrays import Array
 from inkcast.errors import InputError
-from inkcast.formats.images.picture import ORIENTATION, ImageFile, Picture, check_size, stated_dpi
+from inkcast.formats.images.picture import ORIENTATION, ImageFile, Picture, check_size, pillow_limit, stated_dpi
 
 _END = b"\xff\xd9"
 _PROGRESSIVE_BYTES = 920_000_000  # keeps a conversion near 1 GB, and admits the 102 megapixels of medium format
 _SPACES = {"L": "GRAYSCALE", "RGB": "RGB", "CMYK": "CMYK"}
-_limit_lock = threading.Lock()
 
 
 def jpeg_pages(path: Path) -> Iterator[ImageFile]:
     # Pillow reads the header, but would hold RGB in four bytes a pixel, and then copy it.
-    with path.open("rb") as file, _any_size(), JpegImagePlugin.JpegImageFile(file) as image:
+    with (
+        path.open("rb") as file,
+        pillow_limit(Image, "MAX_IMAGE_PIXELS", None),
+        JpegImagePlugin.JpegImageFile(file) as image,
+    ):
         scan = file.tell()
         check_size(*image.size, path)
         per_pixel = _progressive_bytes(image, path) if image.info.get("progressive") else len(image.layer)
@@ -50,17 +51,6 @@ def _marked_adobe_rgb(exif: Image.Exif) -> bool:
     """A camera embeds no profile. Most mark the file as uncalibrated and as a DCF option file, and some as space 2."""
     space = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.ColorSpace)
     return space == 2 or (space == 0xFFFF and exif.get_ifd(ExifTags.IFD.Interop).get(1) == "R03")
-
-
-@contextmanager
-def _any_size() -> Iterator[None]:
-    """`check_size` has the limit. Pillow's is lower, and is the whole process's, so it is lifted only for a header."""
-    with _limit_lock:
-        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
-        try:
-            yield
-        finally:
-            Image.MAX_IMAGE_PIXELS = limit
 
 
 def _progressive_bytes(image: JpegImagePlugin.JpegImageFile, path: Path) -> float:

@@ -1,11 +1,13 @@
 """An image in memory, an image still in its file, and what the readers of all formats share."""
 
 import struct
+import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import ModuleType
 
 import imagecodecs
 import numpy as np
@@ -17,8 +19,10 @@ from inkcast.formats.output import StrPath
 MAX_PIXELS = 500_000_000
 ORIENTATION = 274  # the tag's number in TIFF and Exif alike
 _SPACES = {1: "GRAY", 3: "RGB", 4: "CMYK"}
+_PROFILE_SPACE = slice(16, 20)  # in its header. darktable and libvips leave an RGB profile in a grey image
 # What the decoders raise on a damaged file; those of imagecodecs are RuntimeErrors.
 _DAMAGE = (OSError, ValueError, RuntimeError, SyntaxError, EOFError, LookupError, TypeError, ArithmeticError)
+_limit_lock = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +67,12 @@ class Picture:
         """(rows, columns, 3), of the pixels' type. Grey and RGB without a profile are taken to be sRGB already."""
         if self.space.endswith("CLR"):
             raise InputError("This image holds plates of ink.", "Save it as RGB.", file=self.source)
+        if self.space == "GRAY" and (self.profile is None or self.profile[_PROFILE_SPACE] == b"RGB "):
+            return replace(self, pixels=np.broadcast_to(self.pixels, (*self.pixels.shape[:2], 3))).srgb()
         if self.profile is None and not self.lab:
             if self.space == "CMYK":
                 raise InputError("This CMYK image has no profile.", "Embed one, or save it as RGB.", file=self.source)
-            return np.broadcast_to(self.pixels, (*self.pixels.shape[:2], 3))
+            return self.pixels
         try:
             return imagecodecs.cms_transform(
                 np.ascontiguousarray(self.pixels[..., 0] if self.space == "GRAY" else self.pixels),
@@ -132,6 +138,18 @@ def check_size(columns: int, rows: int, path: Path) -> None:
     if not 0 < columns * rows <= MAX_PIXELS:
         cure = f"Inkcast reads up to {MAX_PIXELS // 10**6} megapixels; crop it or scale it down."
         raise InputError(f"The image has {columns} × {rows} pixels.", cure, file=path)
+
+
+@contextmanager
+def pillow_limit(module: ModuleType, name: str, value: int | None) -> Iterator[None]:
+    """Pillow's limits are lower than ours, and are the whole process's, so one is raised only for a header."""
+    with _limit_lock:
+        usual = getattr(module, name)
+        setattr(module, name, value)
+        try:
+            yield
+        finally:
+            setattr(module, name, usual)
 
 
 def stated_dpi(dpi: tuple[float, float] | None) -> tuple[float, float] | None:

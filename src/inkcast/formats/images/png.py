@@ -14,19 +14,24 @@ from PIL import Image, PngImagePlugin
 from inkcast.arrays import Array
 from inkcast.colorimetry import srgb_decode
 from inkcast.errors import InputError
-from inkcast.formats.images.picture import ORIENTATION, ImageFile, Picture, check_size, stated_dpi
+from inkcast.formats.images.picture import ORIENTATION, ImageFile, Picture, check_size, pillow_limit, stated_dpi
 
 _SRGB = (1 / 2.2, 0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)  # gamma; x and y of white, red, green, blue
 # The cICP chunk numbers primaries and tone curves as ITU-T H.273 does. The wide primaries are BT.2020 and Display P3.
 _CODES = re.compile(rb"\0\0\0\x04cICP(..)", re.DOTALL)
 _WIDE = {9: (0.708, 0.292, 0.17, 0.797, 0.131, 0.046), 12: (0.68, 0.32, 0.265, 0.69, 0.15, 0.06)}
 _LINEAR, _HDR = 8, (16, 18)
+_CHUNK_BYTES = 64 * 2**20  # unpacked. A profile with tables, or Photoshop's history, passes Pillow's 1 MB
 _DEPTH_AT, _IN_COLOUR = 24, 2  # the file's bits for each sample, and a bit of the byte after that
 
 
 def png_pages(path: Path) -> Iterator[ImageFile]:
     # Pillow reads the header, but would cut 16-bit colour to 8 bits.
-    with path.open("rb") as file, PngImagePlugin.PngImageFile(file) as image:
+    with (
+        path.open("rb") as file,
+        pillow_limit(PngImagePlugin, "MAX_TEXT_CHUNK", _CHUNK_BYTES),
+        PngImagePlugin.PngImageFile(file) as image,
+    ):
         check_size(*image.size, path)
         exif, length = Image.Exif(), file.tell()
         exif.load(image.info.get("exif", b""))

@@ -9,12 +9,18 @@ from inkcast.formats.images.picture import ImageFile, Picture, damage_reported
 from inkcast.formats.output import StrPath
 
 IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jfif")
-_READERS = {b"\x89PNG": "png_pages", b"\xff\xd8\xff": "jpeg_pages", b"II": "tiff_pages", b"MM": "tiff_pages"}
+_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")  # in full, since Olympus's and Panasonic's raw files begin alike
+_READERS = {b"\x89PNG": "png_pages", b"\xff\xd8\xff": "jpeg_pages"} | dict.fromkeys(_TIFF, "tiff_pages")
 
 
 def read_image(path: StrPath) -> Picture:
     """The first image of a file, whatever its name ends in. Palettes are expanded and rotation tags applied."""
-    return next(open_pages(path)).opened()(slice(None))
+    first = next(pages := open_pages(path))
+    second = next(pages, None) if first.header.space == "GRAY" else None
+    if second and (second.rows, second.columns) == (first.rows, first.columns):
+        cure = "Save it as one image: in ImageJ, with Image > Type > RGB Color, or as a single slice."
+        raise InputError("This TIFF is a stack of grey channels or slices.", cure, file=path)
+    return first.opened()(slice(None))
 
 
 def open_pages(path: StrPath) -> Iterator[ImageFile]:

@@ -95,7 +95,9 @@ def _checked_kind(path: Path, page: tifffile.TiffPage) -> str:
     expected = max(channels, 1) if kind == "SEPARATED" else _CHANNELS.get(kind)
     if channels != expected or not plain or page.samplesperpixel > MAX_CHANNELS:
         problem = f"This TIFF holds {page.samplesperpixel} channels of {page.dtype} as {kind}."
-        cure = f"Save it as grey, RGB, Lab, CMYK or other inks, with 8 or 16 bits and up to {MAX_CHANNELS} channels."
+        cure = (
+            f"Save it as grey, RGB, Lab or inks, with up to {MAX_CHANNELS} channels of 8- or 16-bit unsigned integers."
+        )
         raise InputError(problem, cure, file=path)
     return kind
 
