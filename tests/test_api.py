@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -33,6 +34,21 @@ def test_results_feed_one_another(built):
 def test_unsuitable_numbers_are_refused(press, values):
     with pytest.raises(api.InputError, match="rows of 4 in 0–1"):
         api.predict(press, values)
+
+
+@pytest.mark.parametrize("given", [None, [None], [[50, 0, 0], [50]], [[0.5] * 5], [["a", "b", "c"]], [[{}, 1, 1]]])
+def test_what_is_neither_numbers_nor_files_is_refused_at_the_door(built, given):
+    with_numbers = [built().icc.to_lab, partial(api.delta_e, [50, 0, 0]), partial(api.spectra_to_lab, [0.5] * 4)]
+    with_a_model = [partial(call, built()) for call in (api.predict, api.match, api.verify, api.link)]
+    for call in [*with_numbers, *with_a_model, api.load, api.profile, api.inspect]:
+        with pytest.raises(api.InputError):
+            call(given)
+
+
+def test_one_colour_is_not_plural(inkcast, built, put, tmp_path):
+    built().save(press := tmp_path / "press.icc")
+    printed = inkcast("match", press, put("L,a,b\n50,120,0"), "-o", tmp_path / "out.csv").stdout
+    assert "1 colour, of which 1 is out" in " ".join(printed.split())
 
 
 def test_json_is_the_results_own_account(inkcast, chart_file, tmp_path):

@@ -30,15 +30,22 @@ def length(vectors: Array) -> Array:
     return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
 
 
+@contextmanager
+def refusing(problem: str, cure: str) -> Iterator[None]:
+    """Around arithmetic on what a caller gave: NumPy's errors for None, text, ragged rows and shapes become ours."""
+    try:
+        yield
+    except (TypeError, ValueError, IndexError) as error:
+        raise InputError(problem, cure) from error
+
+
 def numbers_in(given: object, columns: int, problem: str, cure: str) -> Array | None:
     """An array or nested lists as finite (rows, ..., columns); None for what holds no numbers, such as paths."""
     first = given[0] if isinstance(given, list | tuple) and given else given
     if not (isinstance(first, Real | list | tuple) or hasattr(first, "__array__")):
         return None
-    try:
+    with refusing(problem, cure):
         numbers = np.atleast_2d(np.asarray(given, float))
-    except ValueError as error:  # rows of unequal length
-        raise InputError(problem, cure) from error
     if numbers.shape[-1] != columns or not numbers.size or not np.isfinite(numbers).all():
         raise InputError(problem, cure)
     return numbers

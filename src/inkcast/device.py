@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkcast.arrays import Array
+from inkcast.arrays import Array, refusing
 from inkcast.errors import InputError
 
 MAX_INKS = 8
@@ -64,9 +64,11 @@ class Device:
 
     def checked(self, values: ArrayLike) -> Array:
         """(..., channels) as floats, unless they are of another width or scale."""
-        values = np.asarray(values, float)
+        refusal = f"These are not {self.space} device values.", f"Give rows of {len(self)} in 0–1."
+        with refusing(*refusal):
+            values = np.asarray(values, float)
         if values.shape[-1:] != (len(self),) or not (np.abs(values) <= _ANOTHER_SCALE).all():
-            raise InputError(f"These are not {self.space} device values.", f"Give rows of {len(self)} in 0–1.")
+            raise InputError(*refusal)
         return values
 
 

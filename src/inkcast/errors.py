@@ -25,6 +25,10 @@ def first_few(names: Sequence[str], most: int = 5, between: str = ", ") -> str:
     return between.join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
 class InputError(ValueError):
     """Input that Inkcast cannot use. The message names the file, the line and the cure."""
 

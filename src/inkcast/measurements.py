@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkcast.arrays import Array
+from inkcast.arrays import Array, refusing
 from inkcast.colorimetry import Viewing, delta_e, spectra_to_lab
 from inkcast.curves import Curves
 from inkcast.device import Device
@@ -31,10 +31,8 @@ def device_values(device: Device, values: ArrayLike) -> Array:
 
 
 def _numbers(given: ArrayLike, what: str) -> Array:
-    try:
+    with refusing(f"The {what} are not rows of numbers.", "Give rows of equal length."):
         numbers = np.asarray(given, float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"The {what} are not rows of numbers.", "Give rows of equal length.") from error
     if not np.isfinite(numbers).all():
         raise InputError(f"Some {what} are not finite numbers.", "Remove those rows.")
     return numbers

@@ -5,6 +5,7 @@ import typer
 
 import inkcast
 from inkcast.cli.frame import Outcome, progress
+from inkcast.errors import counted
 from inkcast.formats import check_outputs
 from inkcast.formats.measurements import ReadOptions
 from inkcast.separation import by_ink
@@ -82,11 +83,10 @@ def chart(
 def _summary(result: "Chart", files: list[Path]) -> list[str]:
     listed, layout, pages = result.patches, result.layout, len(result.layout.pages)
     within = f" within {listed.ink_limit:.0%} ink" if listed.ink_limit else ""
-    sheets = f"{pages} page{'s' * (pages > 1)} of {layout.page[0]:g} × {layout.page[1]:g} mm"
+    patches = f"{counted(len(listed), 'patch', 'patches')} of {', '.join(result.device.channels)}"
+    sheets = f"{counted(pages, 'page')} of {layout.page[0]:g} × {layout.page[1]:g} mm"
     tiffs = files[1].name + f" to {files[pages].name}" * (pages > 1)
-    lines = [
-        f"Wrote {files[0].parent}: {len(listed):,} patches of {', '.join(result.device.channels)}{within}, on {sheets}."
-    ]
+    lines = [f"Wrote {files[0].parent}: {patches}{within}, on {sheets}."]
     if result.expected_error:
         lines.append(
             f"Expect a mean error of about {result.expected_error:.2f} ΔE00; `inkcast profile` will tell the true one."

@@ -5,6 +5,7 @@ import typer
 
 import inkcast
 from inkcast.cli.frame import Outcome, Report, progress, write_report
+from inkcast.errors import counted
 from inkcast.formats import check_outputs
 from inkcast.formats.measurements import ReadOptions
 from inkcast.separation import InkOptions
@@ -34,9 +35,9 @@ def match(
         pages = result.variations(step).save(variations, page) if variations else []
 
     facts = result.to_dict()
-    rows, outside = facts["patches"], facts["out_of_gamut"]
+    rows, outside = counted(facts["patches"], "colour"), counted(facts["out_of_gamut"], "is", "are")
     written = ", ".join(map(str, output))
-    lines = [f"Wrote {written}: device values for {rows:,} colours, of which {outside:,} are out of gamut."]
+    lines = [f"Wrote {written}: device values for {rows}, of which {outside} out of gamut."]
     if facts["expected"] is not None:
         lines.append(f"Expect the printable ones to measure about {facts['expected']:.2f} ΔE00 from their targets.")
     if pages:

@@ -5,6 +5,7 @@ import typer
 
 import inkcast
 from inkcast.cli.frame import Outcome, progress
+from inkcast.errors import counted
 from inkcast.formats.measurements import ReadOptions
 
 
@@ -27,7 +28,7 @@ def predict(
 
     facts = result.to_dict()
     bands = f" and {facts['bands']} bands" if facts["bands"] else ""
-    lines = [f"Wrote {output}: {facts['patches']:,} colours as Lab ({result.viewing}){bands}."]
+    lines = [f"Wrote {output}: {counted(facts['patches'], 'colour')} as Lab ({result.viewing}){bands}."]
     if facts["uncertainty"] is not None:
         lines.append(f"Expect prints to measure about {facts['uncertainty']:.2f} ΔE00 from them on average.")
     return Outcome([*lines, *facts["notes"]], facts | {"output": output})

@@ -8,6 +8,7 @@ import inkcast
 from inkcast import colorimetry
 from inkcast.cli.fit import AcceptUnsound, FindMisreads, Like
 from inkcast.cli.frame import Outcome, Report, progress, write_report
+from inkcast.errors import counted
 from inkcast.formats import check_outputs
 from inkcast.formats.measurements import ReadOptions
 from inkcast.models import NAMES
@@ -57,7 +58,7 @@ def deliver(result: "inkcast.Profile", output: Path, report: Path | None) -> Out
     printer, facts = result.printer, result.to_dict()
     lines = [
         f"Wrote {output}: ICC version {result.icc.version}, {', '.join(facts['inks'])}, "
-        + (f"from {facts['patches']:,} readings." if facts["patches"] else "from a model.")
+        + (f"from {counted(facts['patches'], 'reading')}." if facts["patches"] else "from a model.")
     ]
     if printer.viewing != colorimetry.Viewing():
         lines.append(f"Its colours are for {printer.viewing}.")

@@ -7,6 +7,7 @@ import inkcast
 from inkcast import studies
 from inkcast.cli.frame import Outcome, Report, progress, write_report
 from inkcast.cli.segment import CropText, Force, Linear, Space, parse_crop
+from inkcast.errors import counted
 from inkcast.formats import check_outputs, images
 from inkcast.formats.measurements import ReadOptions
 from inkcast.microscopy import METHODS
@@ -60,7 +61,8 @@ def study(
 
 
 def _summary(result: "studies.Study") -> list[str]:
-    lines = [f"{len(result.names)} patches. Yule-Nielsen n {result.model.n:.2f}, {studies.N_SOURCES[result.n_source]}."]
+    patches = counted(len(result.names), "patch", "patches")
+    lines = [f"{patches}. Yule-Nielsen n {result.model.n:.2f}, {studies.N_SOURCES[result.n_source]}."]
     width = max(map(len, result.names))
     errors = result.errors(result.predictions["default"].spectra)["delta_e00"]
     for one, covered, error in zip(result.observations, result.physical, errors, strict=True):

@@ -5,6 +5,7 @@ import typer
 
 import inkcast
 from inkcast.cli.frame import Outcome, Report, progress, write_report
+from inkcast.errors import counted
 from inkcast.formats import check_outputs, write_file
 from inkcast.formats.measurements import ReadOptions
 
@@ -59,7 +60,8 @@ def verify(
 
 
 def _verdict(sheet: "Sheet", heading: str) -> list[str]:
-    lines = [f"{'PASS' if sheet.passed else 'FAIL'}: {heading}{len(sheet.measured):,} readings, ΔE00 {sheet.summary}."]
+    readings = counted(len(sheet.measured), "reading")
+    lines = [f"{'PASS' if sheet.passed else 'FAIL'}: {heading}{readings}, ΔE00 {sheet.summary}."]
     for check in sheet.checks:
         judged = f"{check.value or 0:5.2f} {check.unit:4}  {'OVER' if check.failed else 'within'} {check.limit:g}"
         judged += f": {check.culprits}" * check.failed

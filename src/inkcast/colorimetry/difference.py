@@ -6,7 +6,7 @@ from math import radians
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkcast.arrays import Array, length
+from inkcast.arrays import Array, length, refusing
 
 
 def delta_e76(first: ArrayLike, second: ArrayLike) -> Array:
@@ -22,7 +22,8 @@ def delta_e(first: ArrayLike, second: ArrayLike) -> Array:
     >>> delta_e([50, 2.6772, -79.7751], [50, 0, -82.7485]).round(4)
     np.float64(2.0425)
     """
-    squared: Array = np.square(delta_e_terms(first, second)).sum(axis=0)
+    with refusing("These are not pairs of Lab colours.", "Give rows of L*, a* and b*, as many on each side or one."):
+        squared: Array = np.square(delta_e_terms(first, second)).sum(axis=0)
     return squared**0.5
 
 

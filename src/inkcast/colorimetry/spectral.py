@@ -9,7 +9,7 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkcast.arrays import Array
+from inkcast.arrays import Array, refusing
 from inkcast.colorimetry.spaces import D50, xyz_to_lab
 from inkcast.errors import InputError
 
@@ -81,7 +81,8 @@ def spectra_to_lab(spectra: ArrayLike, wavelengths: ArrayLike, viewing: Viewing 
     >>> spectra_to_lab([0.1842] * 4, [400, 500, 600, 700], Viewing("D65", 10))[0].round(1)
     np.float64(50.0)
     """
-    return xyz_to_lab(np.asarray(spectra) @ viewing.weights(wavelengths), viewing.white)
+    with refusing("These are not spectra at those wavelengths.", "Give rows with a number for each wavelength."):
+        return xyz_to_lab(np.asarray(spectra) @ viewing.weights(wavelengths), viewing.white)
 
 
 def resampling(bands: Array, wanted: Array) -> Array:

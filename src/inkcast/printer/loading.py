@@ -1,5 +1,6 @@
 """A printer from whatever stands for one: a saved model, an ICC profile, or a workflow's result."""
 
+import reprlib
 from dataclasses import replace
 from os import PathLike
 from typing import Protocol, TypeAlias
@@ -42,6 +43,10 @@ def load(source: Loadable) -> Printer:
     if isinstance(source, IccProfile):
         sources = (source.name,) if source.name else ()
         return Printer(ProfileModel(source.device, source), name="ICC profile", profile=source, sources=sources)
+    if not hasattr(source, "printer"):
+        raise InputError(
+            f"{reprlib.repr(source)} is not a printer.", "Give a saved model, a profile, or a fit's result."
+        )
     # A profile that was built from the printer lends it its ink settings.
     return replace(source.printer, profile=getattr(source, "icc", source.printer.profile))
 

@@ -4,6 +4,7 @@ import numpy as np
 from markupsafe import Markup
 
 from inkcast.colorimetry import spectra_to_lab
+from inkcast.errors import counted
 from inkcast.microscopy import primary_colours
 from inkcast.primaries import demichel
 from inkcast.report.frame import Tile, card, gallery, page, picture, section, swatch, table, tiles, verdict
@@ -35,7 +36,8 @@ def study_report(study: Study) -> str:
             _overlaps(study),
             note="Physical gain is ink that spread. Optical gain, which follows from n, is light caught under dots.",
         ),
-        subtitle=f"{len(study.names)} patches of {', '.join(study.model.device.channels)}; colour is {study.viewing}",
+        subtitle=f"{counted(len(study.names), 'patch', 'patches')} of "
+        f"{', '.join(study.model.device.channels)}; colour is {study.viewing}",
     )
 
 

@@ -5,6 +5,7 @@ from markupsafe import Markup
 
 from inkcast.arrays import Array
 from inkcast.colorimetry import delta_e
+from inkcast.errors import counted
 from inkcast.profiling import Check, Sheet, Trend
 from inkcast.report.frame import Tile, card, file_names, page, section, swatch, table, tiles, verdict
 from inkcast.report.patches import ink_names, recipes
@@ -33,7 +34,8 @@ def verification_report(result: Verification) -> str:
         card(
             "", note="The default tolerances are those of ISO 12647-7:2016 for proofs. This report certifies nothing."
         ),
-        subtitle=f"{len(result.measured):,} readings against {reference or 'a model'} · {result.measured.viewing}",
+        subtitle=f"{counted(len(result.measured), 'reading')} against {reference or 'a model'} · "
+        f"{result.measured.viewing}",
     )
 
 

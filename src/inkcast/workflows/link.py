@@ -189,12 +189,11 @@ def _profile(device: Profiled, progress: Callable[[str], None]) -> IccProfile:
         return device
     if built_in := icc.working_space(device):
         return built_in
-    if isinstance(device, Printer | Measurements):
-        return getattr(device, "profile", None) or inkcast.profile(device, progress=progress).icc
     if isinstance(device, str | PathLike):
         path = Path(device)
         return icc.read_profile(path) if icc.is_profile_file(path) else inkcast.profile(path, progress=progress).icc
-    return device.icc
+    known = device if isinstance(device, Measurements) else load(device)
+    return getattr(known, "profile", None) or inkcast.profile(known, progress=progress).icc
 
 
 def _separating_profile(device: Profiled, progress: Callable[[str], None]) -> IccProfile:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from inkcast import charts
 from inkcast.arrays import Array, in_blocks, numbers_in, one_blas_thread
 from inkcast.colorimetry import delta_e, metamerism_index, resampling
-from inkcast.errors import InputError
+from inkcast.errors import InputError, counted
 from inkcast.formats import StrPath, swatches, write_file
 from inkcast.formats.measurements import DEFAULTS, Readable, ReadOptions, read_patches, writing
 from inkcast.measurements import Patches
@@ -94,7 +94,7 @@ class Match:
         )
 
     def __repr__(self) -> str:
-        return f"<Match: {len(self.targets):,} colours, {self.out_of_gamut.sum():,} out of gamut>"
+        return f"<Match: {counted(len(self.targets), 'colour')}, {self.out_of_gamut.sum():,} out of gamut>"
 
 
 @one_blas_thread()

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from inkcast.arrays import Array, in_turn, numbers_in, one_blas_thread
 from inkcast.colorimetry import Viewing, spectra_to_lab
-from inkcast.errors import InputError
+from inkcast.errors import InputError, counted
 from inkcast.formats import StrPath, check_outputs, replacing
 from inkcast.formats.measurements import DEFAULTS, Readable, ReadOptions, read_patches, read_viewing, writing
 from inkcast.measurements import Patches
@@ -54,7 +54,9 @@ class Prediction:
         )
 
     def __repr__(self) -> str:
-        return f"<Prediction: {len(self.patches):,} colours under {self.viewing}; {len(self.wavelengths)} bands>"
+        return (
+            f"<Prediction: {counted(len(self.patches), 'colour')} under {self.viewing}; {len(self.wavelengths)} bands>"
+        )
 
 
 @one_blas_thread()

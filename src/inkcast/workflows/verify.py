@@ -12,7 +12,7 @@ import scipy
 import inkcast
 from inkcast.arrays import Array, one_blas_thread
 from inkcast.colorimetry import ErrorSummary, delta_e
-from inkcast.errors import InputError
+from inkcast.errors import InputError, counted
 from inkcast.formats.measurements import (
     DEFAULTS,
     Readable,
@@ -103,7 +103,7 @@ class Verification:
 
     def __repr__(self) -> str:
         verdict = "passed" if self.passed else "failed"
-        return f"<Verification {verdict}: {len(self.measured):,} readings, ΔE00 {self.summary}>"
+        return f"<Verification {verdict}: {counted(len(self.measured), 'reading')}, ΔE00 {self.summary}>"
 
 
 @one_blas_thread()
@@ -140,7 +140,7 @@ def verify(
         aim = wanted.lab[[row for part in parts for row in _rows_of_ids(part, wanted, notes)]]
         if beyond := np.sum(delta_e(aim, expected) > _UNREACHABLE):
             notes.append(
-                f"{beyond:,} of the targets are out of gamut or were given other recipes: the reference expects their "
+                f"{beyond:,} of the targets may be out of gamut, or have other recipes: the reference expects their "
                 f"patches to miss by over {_UNREACHABLE:g} ΔE00."
             )
     ends = np.cumsum([len(one) for one in prints])[:-1]

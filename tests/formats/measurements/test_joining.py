@@ -45,7 +45,7 @@ def test_order_is_used_only_on_request_where_there_are_ids(readings, put):
 def test_order_serves_where_there_is_nothing_else(put):
     chart = put("K\n0\n100", "chart.csv")
     assert read_measurements([chart, put("L,a,b\n95,0,0\n9,0,0")]).notes[0].endswith("by order.")
-    with pytest.raises(InputError, match="1 readings for the 2 patches"):
+    with pytest.raises(InputError, match="1 reading for the 2 patches"):
         read_measurements([chart, put("L,a,b\n95,0,0")])
 
 
@@ -62,7 +62,7 @@ def test_sheets_of_one_chart(put):
     chart = put("id,K\n1,0\n2,50\n3,100", "chart.csv")
     sheets = [put("id,L,a,b\n3,9,0,0", "second.csv"), put("id,L,a,b\n1,95,0,0\n2,50,0,0", "first.csv")]
     assert read_measurements([chart, *sheets]).values.tolist() == [[1], [0], [0.5]]
-    assert "3 patches, but there are only 2" in read_measurements([chart, sheets[1]]).notes[-1]
+    assert "3 patches, but only 2" in read_measurements([chart, sheets[1]]).notes[-1]
     with pytest.raises(InputError, match="differ by"):  # the second sheet counts from 1 again
         read_measurements([chart, sheets[1], put("id,L,a,b\n1,9,0,0")])
 

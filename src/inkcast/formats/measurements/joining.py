@@ -10,7 +10,7 @@ from inkcast.arrays import Array
 from inkcast.colorimetry import delta_e, resampling
 from inkcast.curves import Curves
 from inkcast.device import RGB, Device
-from inkcast.errors import InputError
+from inkcast.errors import InputError, counted
 from inkcast.formats.measurements.inks import are_different_inks, channel_order, numbered, side_by_side
 from inkcast.measurements import Patches, counting
 
@@ -30,7 +30,7 @@ def combine(parts: Sequence[Patches], join: str | None) -> Patches:
         charts = [_merge(charts)] * len(readings)
     merged = _merge([_join(chart, read, join) for chart, read in zip(charts, readings, strict=True)])
     if len(merged) < (printed := sum(len(part) for part in parts if not part.has_colours)):
-        return merged.noting(f"The chart has {printed} patches, but there are only {len(merged)} readings.")
+        return merged.noting(f"The chart has {printed} patches, but only {counted(len(merged), 'reading')}.")
     return merged
 
 
@@ -97,7 +97,7 @@ def _rows_in_chart(chart: Patches, readings: Patches, join: str | None) -> tuple
     )
     if join == "order" or not (join or ours or theirs):
         if len(chart) != len(readings):
-            problem = f"It has {len(readings)} readings for the {len(chart)} patches of {chart.name}."
+            problem = f"It has {counted(len(readings), 'reading')} for the {len(chart)} patches of {chart.name}."
             cure = "Give one reading for each patch, in the chart's order, or give both files a SAMPLE_ID column."
             raise InputError(problem, cure, file=readings.name)
         return np.arange(len(chart)), "order"

@@ -2,6 +2,7 @@
 
 import os
 import re
+import reprlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -177,8 +178,14 @@ def _through_curves(patches: Patches) -> Patches:
 
 def files_in(source: StrPath | BinaryIO | Iterable[StrPath | BinaryIO]) -> list[StrPath | BinaryIO]:
     """One file or several, as a list."""
-    one = isinstance(source, str | os.PathLike) or hasattr(source, "read")
-    return cast(list[StrPath | BinaryIO], [source] if one else list(cast(Iterable[object], source)))
+    files = list(source) if isinstance(source, Iterable) and not _is_file(source) else [source]
+    if strays := [file for file in files if not _is_file(file)]:
+        raise InputError(f"{reprlib.repr(strays[0])} is not a file.", "Give a path, or a file that is open for bytes.")
+    return cast(list[StrPath | BinaryIO], files)
+
+
+def _is_file(given: object) -> bool:
+    return isinstance(given, str | os.PathLike) or hasattr(given, "read")
 
 
 def _checked(options: ReadOptions) -> ReadOptions:

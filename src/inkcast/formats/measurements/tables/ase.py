@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from inkcast.colorimetry import srgb_to_lab
-from inkcast.errors import InputError
+from inkcast.errors import InputError, counted
 from inkcast.formats.measurements.tables.table import Source, Table
 
 _COLOUR = 0x0001  # other blocks open and close groups
@@ -32,7 +32,8 @@ def tables(source: Source) -> Iterator[Table]:
     if any(space == b"RGB " for _, space, _ in swatches):
         notes.append("RGB swatches were read as sRGB, whose white is L* 100.")
     if recipes:
-        notes.append(f"CMYK and grey swatches have no set colour, so {len(recipes)} were left out, from {recipes[0]}.")
+        some = counted(len(recipes), "was", "were")
+        notes.append(f"CMYK and grey swatches have no set colour, so {some} left out, from {recipes[0]}.")
     table = Table.of(source.name, ["SAMPLE_NAME", "LAB_L", "LAB_A", "LAB_B"], rows, {})
     yield replace(table, standard_viewing=True, notes=tuple(notes))
 
