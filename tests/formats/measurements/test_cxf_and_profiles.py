@@ -117,3 +117,12 @@ def test_a_cxf_of_spectra_and_lab_keeps_its_order(put):
     bands = '<ColorSpecification Id="s"><WavelengthRange StartWL="400" Increment="10"/></ColorSpecification>'
     found = read_patches(put(f"<CxF>{objects}{bands}</CxF>"), need="colours")
     assert found.names.tolist() == list(colours) and found.lab[:, 0].round().tolist() == [76, 30, 76]
+
+
+def test_srgb_is_an_aim_where_an_object_has_no_other_colour_and_never_a_reading(put):
+    red = "<ColorSRGB><MaxRange>100</MaxRange><R>100</R><G>0</G><B>0</B></ColorSRGB>"
+    grey = "<ColorCIELab><L>50</L><A>0</A><B>0</B></ColorCIELab>"
+    objects = "".join(f"<Object><ColorValues>{values}</ColorValues></Object>" for values in (red, red + grey))
+    path = put(f"<CxF>{objects}</CxF>")
+    np.testing.assert_allclose(read_patches(path, need="colours").lab, [[54.29, 80.81, 69.89], [50, 0, 0]], atol=0.05)
+    assert read_patches(path).lab.tolist() == [[50, 0, 0]]

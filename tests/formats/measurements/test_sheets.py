@@ -216,14 +216,14 @@ def test_a_column_of_modes_keeps_conditions_apart(put):
     assert read_patches(put("Name,Mode,L,a,b\nx,M0,50,1,1\nx,M1,50,1,-1")).lab.tolist() == [[50, 1, -1]]
 
 
-@pytest.mark.parametrize("text", ["Name,Hex\nRed,#FF0000\nWhite,ffffff", "Hex\n#FF0000\n#FFFFFF"])
+@pytest.mark.parametrize("text", ["Name,Hex\nRed,#FF0000\nWhite,ffffff", "Hex\n#FF0000\n#fff"])
 def test_hex_codes_are_aims_but_not_readings(text, put):
     red_and_white = [[54.29, 80.81, 69.89], [100, 0, 0]]  # as CSS Color 4 gives them
     np.testing.assert_allclose(read_patches(put(text), need="colours").lab, red_and_white, atol=0.05)
     with pytest.raises(InputError, match="measured colours"):
         read_measurements(put(text))
-    with pytest.raises(InputError, match=r"line 2.*six digits"):
-        read_patches(put(text.replace("FF0000", "F00")), need="colours")
+    with pytest.raises(InputError, match=r"line 2.*not an sRGB colour"):
+        read_patches(put(text.replace("#FF0000", "F00").replace("Hex\nF00", "Hex\n123")), need="colours")
 
 
 def test_hunter_lab_is_not_taken_for_cielab(put):

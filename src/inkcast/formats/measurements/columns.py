@@ -198,10 +198,11 @@ class ColumnReader:
         if "hex" in self.layout.labels:
             codes = [HEX.fullmatch(code) for code in table.text(self.layout.labels["hex"]).tolist()]
             if None in codes:
-                raise table.error("The hex code is not six digits, as in #E4002B.", _MEND, codes.index(None))
-            self.notes.append("Hex codes were read as sRGB, whose white is L* 100.")
-            levels = np.frombuffer(bytes.fromhex("".join(code[1] for code in codes if code)), np.uint8)
-            return levels.reshape(-1, 3) / 255
+                raise table.error("This is not an sRGB colour, such as #E4002B or #F80.", _MEND, codes.index(None))
+            self.notes.append("Screen colours were read as sRGB, whose white is L* 100.")
+            digits = (code[1].removeprefix("#") for code in codes if code)
+            in_full = "".join(each if len(each) == 6 else "".join(2 * digit for digit in each) for each in digits)
+            return np.frombuffer(bytes.fromhex(in_full), np.uint8).reshape(-1, 3) / 255
         if not (columns := called(table, self.layout.others, RGB)):  # CGATS's RGB_R is what a printer is sent
             return None
         raw, rest = table.numbers(columns), set(self.layout.others) - set(columns)

@@ -32,7 +32,8 @@ _TRIPLES = {
 }
 _BAND = re.compile(r"(?:spectralnm|spectralpct|spectraldec|spectral|spectrum|spec|reflectance|refl|nm|wl|r|λ)?"
                    r"(\d{3,4}(?:\.\d+)?)(?:nm)?")  # fmt: skip
-HEX = re.compile(r"\s*#?([0-9A-Fa-f]{6})\s*")
+# Three digits need their #, since a spreadsheet turns 000123 into 123.
+HEX = re.compile(r"\s*(#?[0-9A-Fa-f]{6}|#[0-9A-Fa-f]{3})\s*")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _INK_WORD = re.compile(
     r"(?:light|lt|dark|photo|matte?|vivid|spot)?(?:cyan|magenta|yellow|black|key|red|green|blue|orange|violet|purple"

@@ -26,6 +26,7 @@ _COLOURS = {
     "ColorCIELab": {"L": "LAB_L", "A": "LAB_A", "B": "LAB_B"},
     "ColorCIEXYZ": {"X": "XYZ_X", "Y": "XYZ_Y", "Z": "XYZ_Z"},
     "ColorCIELCh": {"L": "LAB_L", "C": "LAB_C", "H": "LAB_H"},
+    "ColorSRGB": {"": "Hex"},  # which, unlike columns R, G and B, can be taken for neither readings nor device values
 }
 _DEVICES = ("ColorRGB", "ColorCMYK", "ColorCMYKPlusN", "ColorCustom", "ColorPantoneHexachrome")
 
@@ -176,10 +177,12 @@ def _object(element: Element, space: str, number: int) -> _Object:
     name = tags.get("SampleName") or ("" if name.removeprefix(kind).isdecimal() else name)
     sample_id = tags["SampleID"] if tags.get("SampleID", "") not in ("", "-1") else str(number)
     location = "".join(part[0] + tags[part] for part in ("Page", "Row", "Column") if part in tags)
-    inks, full, colours = dict[str, str](), "100", []
+    inks, full, colours, screen = dict[str, str](), "100", [], []
     for group in element:
         for value in group if group.tag.endswith("ColorValues") else ():
-            if (form := _name(value)) in _COLOURS:
+            if (form := _name(value)) == "ColorSRGB":
+                screen = [_Colour(form, "", "", [_hex_code(value, space)])]
+            elif form in _COLOURS:
                 cells = [value.findtext(space + part, "") for part in _COLOURS[form]] or (value.text or "").split()
                 colours.append(_Colour(form, value.get("ColorSpecification", ""), value.get("StartWL", ""), cells))
             elif form in _DEVICES and not inks:
@@ -193,8 +196,17 @@ def _object(element: Element, space: str, number: int) -> _Object:
         tuple(inks),
         full,
         list(inks.values()),
-        colours,
+        colours or screen,
     )
+
+
+def _hex_code(colour: Element, space: str) -> str:
+    """Blank if its numbers are out of range, which matters only if it is to be matched."""
+    try:
+        full = float(colour.findtext(f"{space}MaxRange") or colour.get("MaxRange", 255))
+        return "#" + bytes(round(255 * float(colour.findtext(space + part, "")) / full) for part in "RGB").hex()
+    except (ValueError, ArithmeticError):
+        return ""
 
 
 def _amount(part: Element, space: str) -> tuple[str, str]:
