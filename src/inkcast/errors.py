@@ -22,7 +22,12 @@ def worded(text: str, spell: Callable[[Option], str | None]) -> str:
 
 def first_few(names: Sequence[str], most: int = 5, between: str = ", ") -> str:
     """A list that is short enough for a message."""
-    return between.join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+    return between.join(names[:most]) + and_more(len(names) - most)
+
+
+def and_more(left_out: int) -> str:
+    """The end of a list that was cut short."""
+    return f" and {left_out:,} more" * (left_out > 0)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

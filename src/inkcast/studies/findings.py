@@ -16,11 +16,8 @@ from inkcast.primaries import primary_inks, primary_names
 from inkcast.printer import Printer
 from inkcast.results import Facts, plain
 from inkcast.studies.inputs import Patch, Tints
+from inkcast.studies.naming import Disagreement, Naming
 
-_DISAGREE, _LEAST_GAP = 2.0, 0.01  # repeats disagree beyond this many deviations of their difference, and this area
-# Less of an ink may cover more, by chance or by spreading on another, but not by this many deviations and this area.
-_CONTRADICT, _LEAST_REVERSAL = 3.0, 0.1
-_LEAST_COLOUR_GAP = 4.0  # ΔE00: ten points of an ink or more, and twice what a rightly named simulation misses by
 N_SOURCES = {
     "given": "as given",
     "measured": "fitted to the measured patches, leaving out the one predicted",
@@ -75,13 +72,13 @@ class Study:
     input_notes: list[str]
     sources: tuple[str, ...]  # the files read
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
         notes = [*self.input_notes, *self.contradictions]
         for repeats in self.disagreements:
             shown = ", ".join(f"{area:.1%} in {name}" for name, area in repeats.coverage.items())
             notes.append(f"Repeats disagree: {repeats.ink} covers {shown}. Check their names, focus and light.")
-        return notes if self.contradictions else notes + self._off_their_curves
+        return notes if self.contradictions else [*notes, *self._naming.off_their_curves()]
 
     @property
     def names(self) -> list[str]:
@@ -112,81 +109,24 @@ class Study:
         return off_demichel(self.predictions["default"].areas)
 
     @cached_property
-    def disagreements(self) -> list["Disagreement"]:
-        """Images of one patch whose coverages of an ink differ by more than their uncertainties allow."""
-        found, areas, deviations = [], self.physical, self._deviations
-        _, patch = np.unique(self.nominal, axis=0, return_inverse=True)
-        for rows in (np.flatnonzero(patch.ravel() == number) for number in range(patch.max() + 1)):
-            for name, area, spread in zip(self.model.device.channels, areas[rows].T, deviations[rows].T, strict=True):
-                allowed = np.maximum(_DISAGREE * np.hypot(spread[:, None], spread), _LEAST_GAP)
-                if (np.abs(area[:, None] - area) > allowed).any():
-                    found.append(Disagreement(name, {self.names[i]: float(a) for i, a in zip(rows, area, strict=True)}))
-        return found
+    def disagreements(self) -> list[Disagreement]:
+        return list(self._naming.disagreements())
 
     @cached_property
     def contradictions(self) -> list[str]:
         """Why some images cannot show the patches that they are named after."""
-        return self._reversals or self._misfiled
-
-    @property
-    def _reversals(self) -> list[str]:
-        """For each ink, the two images in which less of it most plainly covers more. No dot gain does that."""
-        found, inks = [], self.model.device.channels
-        for name, level, area, spread in zip(inks, self.nominal.T, self.physical.T, self._deviations.T, strict=True):
-            allowed = np.maximum(_CONTRADICT * np.hypot(spread[:, None], spread), _LEAST_REVERSAL)
-            excess = (area[:, None] - area - allowed) * (level[:, None] < level)
-            if excess.max() > 0:
-                less, more = (
-                    f"{area[i]:.0%} in {self.observations[i].patch.file.name} (printed at {level[i]:.0%})"
-                    for i in np.unravel_index(excess.argmax(), excess.shape)
-                )
-                found.append(f"Images contradict their names: {name} covers {less}, but only {more}.")
-        return found
-
-    @property
-    def _misfiled(self) -> list[str]:
-        """Images that predict their own readings far worse than the others do, and another patch's reading well."""
-        own = self.errors(self.predictions["default"].spectra)["delta_e00"]
-        ranked = np.sort(own[np.isfinite(own)])
-        if len(ranked) < 3:
-            return []
-        # A swap spoils two. More than that is the model's own error, as when one n does not suit every ink.
-        allowed = max(_CONTRADICT * ranked[-3], _LEAST_COLOUR_GAP)
-        found, predicted = [], self.lab(self.predictions["default"].spectra)
-        tints, labs = list(self.tints), self.lab(np.array(list(self.tints.values())))
-        for i in np.flatnonzero(own > allowed):
-            if (others := delta_e(predicted[i], labs)).min() < own[i] / _CONTRADICT:
-                levels = zip(self.model.device.channels, tints[others.argmin()], strict=True)
-                found.append(
-                    f"{self.observations[i].patch.file.name} contradicts its reading by {own[i]:.1f} ΔE00, and matches "
-                    f"that of {''.join(f'{ink}{100 * level:g}' for ink, level in levels if level) or 'paper'}."
-                )
-        return found
+        spectra = self.predictions["default"].spectra
+        readings = {tint: self.lab(spectrum) for tint, spectrum in self.tints.items()}
+        misfiled = self._naming.misfiled(self.lab(spectra), self.errors(spectra)["delta_e00"], readings)
+        return list(self._naming.reversals()) or list(misfiled)
 
     @cached_property
-    def _off_their_curves(self) -> list[str]:
-        """For each ink, an image far from the dot gain of the rest. A printer might do that, so it is only noted."""
-        found, inks = [], self.model.device.channels
-        for name, level, area, spread in zip(inks, self.nominal.T, self.physical.T, self._deviations.T, strict=True):
-            rows = np.flatnonzero((level > 0) & (level < 1))
-            if len(np.unique(level[rows])) < 3:
-                continue
-            x, y, others = level[rows, None], area[rows, None], ~np.eye(len(rows), dtype=bool)
-            gaps = np.array([(gain_curves(x[rest], y[rest])(x) - y)[:, 0] for rest in others])
-            odd = (gaps**2).sum(axis=1, where=others).argmin()  # the rest agree best without it
-            row, gap = rows[odd], gaps[odd, odd]
-            if abs(gap) > max(_CONTRADICT * spread[row], _LEAST_REVERSAL):
-                seen = f"{name} covers {area[row]:.0%} in {self.names[row]}"
-                found.append(f"{seen}, where the other images suggest {area[row] + gap:.0%}. Check its name.")
-        return found
-
-    @property
-    def _deviations(self) -> Array:
-        """(patches, inks): of `physical`."""
+    def _naming(self) -> Naming:
         deviations = np.zeros_like(self.nominal)
         for row, one in zip(deviations, self.observations, strict=True):
             row[list(one.patch.inks)] = one.ink_uncertainty
-        return deviations
+        patches = [one.patch for one in self.observations]
+        return Naming(self.model.device.channels, patches, self.nominal, self.physical, deviations)
 
     def neighbours(self, index: int) -> dict[str, Array]:
         """The measured spectra of the next lighter and darker tint of one ink, by name, as in the paper's Figure 3."""
@@ -321,14 +261,6 @@ class Study:
         if self.colour_table:
             facts.append(f"mean ΔE00 {self.colour_table['default']['yule_nielsen']['delta_e00']:.2f}")
         return f"<Study: {'; '.join(facts)}>"
-
-
-@dataclass(frozen=True)
-class Disagreement:
-    """Among repeats of a patch."""
-
-    ink: str
-    coverage: dict[str, float]  # by image
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import PurePath
 import numpy as np
 
 from inkcast.arrays import Array
+from inkcast.errors import and_more
 from inkcast.measurements import Measurements
 
 _MOST_NAMED = 60
@@ -35,7 +36,7 @@ def named(readings: Measurements, most: int = _MOST_NAMED) -> str:
         ", ".join(names) + f" in {file if alike else PurePath(file).name}" * bool(file)
         for file, names in by_file.items()
     )
-    return "; ".join(groups) + f", and {len(readings) - most:,} more" * (len(readings) > most)
+    return "; ".join(groups) + and_more(len(readings) - most)
 
 
 def stretch(chart: Measurements, rows: Array) -> str:
