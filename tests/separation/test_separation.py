@@ -14,6 +14,7 @@ from inkcast.separation.numerical import NumericalInverse
 from inkcast.separation.options import InkOptions
 from inkcast.separation.roles import InkRoles
 from inkcast.workflows.fit import fit
+from inkcast.workflows.link import link
 from inkcast.workflows.profile import profile
 
 SEVEN = "C,M,Y,K,Orange,Green,Violet"
@@ -77,6 +78,13 @@ def test_black_generation_changes_the_recipe_and_not_the_colour(built):
     assert max(delta_e(printed(result, greys, "relative"), greys).max() for result in results) < 0.15
 
 
+def test_an_ink_with_a_limit_of_0_is_never_used_and_a_link_replaces_it(built):
+    full, without = built("C,M"), profile(built("C,M").printer, ink=InkOptions(limits={"M": 0}))
+    assert not any(without.icc.from_lab(ALL_LAB, intent)[:, 1].max() > 1e-4 for intent in INTENTS)
+    cyan, magenta = link(full.icc, without.icc)(np.array([0, 0.6]))
+    assert cyan > 0.01 and magenta == 0
+
+
 def test_a_limit_is_capped_at_what_the_chart_covers(press):
     chart = press.measurements
     printer = fit(chart[chart.values.sum(axis=1) < 2.41])
@@ -91,6 +99,7 @@ def test_a_limit_is_capped_at_what_the_chart_covers(press):
     [
         InkOptions(ink_limit=3),
         InkOptions(black_limit=0),
+        InkOptions(limits={"K": 0}),
         InkOptions(limits={"Pink": 50}),
         InkOptions(black_start=np.nan),
     ],

@@ -13,12 +13,12 @@ def inking_for(printer: Printer, asked: InkOptions) -> Inking:
     """A chart bounds the limits by what it measured. A profile lends its own settings to what is not asked."""
     device, profile, roles = printer.device, printer.profile, InkRoles.of(printer.model)
     if profile is not None:
-        return choose_inking(device, roles, asked, _settings_of(profile, roles), "the profile")
+        return choose_inking(device, roles, asked, _settings_of(profile, roles), "the profile", may_omit=True)
     known = InkSettings(total=printer.ink_limit)
     if printer.measurements is not None:
         ink = device.ink(printer.measurements.values)
         known["covered"] = [*ink.max(axis=0), ink.sum(axis=1).max()]
-    return choose_inking(device, roles, asked, known)
+    return choose_inking(device, roles, asked, known, may_omit=True)
 
 
 def _settings_of(profile: IccProfile, roles: InkRoles) -> InkSettings:

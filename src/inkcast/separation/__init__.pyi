@@ -2,6 +2,7 @@ from . import hue_networks as hue_networks
 from .forward import media_white as media_white
 from .forward import tabulate as tabulate
 from .gamut import cube_surface as cube_surface
+from .inking import LEAST_LIMIT as LEAST_LIMIT
 from .inking import Inking as Inking
 from .inking import InkSettings as InkSettings
 from .inking import choose_inking as choose_inking

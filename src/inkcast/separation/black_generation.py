@@ -7,7 +7,7 @@ black is an aim that the plan weighs against smooth plates. Towards either end, 
 import numpy as np
 
 from inkcast.arrays import Array
-from inkcast.separation.inking import SMOOTH_BLACK, Inking
+from inkcast.separation.inking import LEAST_LIMIT, SMOOTH_BLACK, Inking
 from inkcast.separation.plates import blur
 from inkcast.separation.solver import Solver
 
@@ -18,7 +18,7 @@ _STEPS = 4  # that the search takes; further ones moved no recipe visibly
 
 def black_plate(inking: Inking, black: int, blackest: Array) -> Array:
     """The amount of black to aim for at each node: a share of what it has in `blackest`, the plates of full GCR."""
-    most = blackest / inking.limits[:, None, None, None]
+    most = blackest / np.maximum(inking.limits, LEAST_LIMIT)[:, None, None, None]
     grey = _past_start(inking, most[black]) ** np.float32(1 / max(inking.gcr, 0.01))
     # Deep, vivid colours have only their blackest recipe. Leaning to it early spares the plate a cliff there.
     vivid = np.clip(2 * np.delete(most, black, axis=0).max(axis=0) - 1, 0, 1) * min(2 * inking.gcr, 1)

@@ -1,7 +1,7 @@
 """How ink may be laid down: limits, costs and black generation."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypedDict, cast
 
 import numpy as np
@@ -16,6 +16,8 @@ from inkcast.separation.roles import InkRoles
 DEFAULT_TOTAL = 3.0  # usual for sheet-fed offset on coated paper
 SMOOTH_BLACK = 0.25, 0.75  # between these amounts of black, smooth plates come first
 _ROUNDING = 0.005  # charts give amounts in whole percent, or in steps of 1/255
+LEAST_LIMIT = 0.01  # of an ink that is used at all
+_UNUSED = 1e-9  # the limit of one that is not: no table can hold so little, and shares of it are still numbers
 
 
 class InkSettings(TypedDict, total=False):
@@ -33,7 +35,7 @@ class InkSettings(TypedDict, total=False):
 # The least and the most of each setting, and the words for it.
 _RANGES = {
     "total": (0.01, 8, "ink limit"),
-    "limits": (0.01, 1, "limit"),
+    "limits": (_UNUSED, 1, "limit"),
     "costs": (0.001, 1000, "cost"),
     "black_start": (0, 0.9, "black start"),
     "black_amount": (0, 1, "black amount"),
@@ -97,11 +99,17 @@ class Inking:
 
 
 def choose_inking(
-    device: Device, roles: InkRoles, asked: InkOptions, known: InkSettings | None = None, origin: str = "the file"
+    device: Device,
+    roles: InkRoles,
+    asked: InkOptions,
+    known: InkSettings | None = None,
+    origin: str = "the file",
+    *,
+    may_omit: bool = False,
 ) -> Inking:
     """What was `asked`, else what is `known` from `origin`, else the default; never past what a chart has covered.
 
-    This is where the user's percentages end.
+    This is where the user's percentages end. With `may_omit`, a limit of 0 leaves out any ink but black.
     """
     known, inks, notices = known or {}, len(device), []
     if device.additive and asked != AUTOMATIC:
@@ -113,13 +121,21 @@ def choose_inking(
     bound = "the chart covers" if "covered" in known else "the inks allow"
 
     limits = np.array(known.get("limits", [1] * inks), float)
-    wanted = {ink: _fraction("limits", limit, name) for ink, name, limit in _by_place(device, asked.limits)}
+    wanted = {
+        ink: _limit(limit, name, may_omit and ink != roles.black)
+        for ink, name, limit in _by_place(device, asked.limits)
+    }
     if roles.black is not None and asked.black_limit is not None:
-        wanted[roles.black] = min(wanted.get(roles.black, 1), _fraction("limits", asked.black_limit, "black"))
+        wanted[roles.black] = min(wanted.get(roles.black, 1), _limit(asked.black_limit, "black"))
     limits[list(wanted)] = list(wanted.values())
     for ink in np.flatnonzero(covered[:-1] < limits - _ROUNDING):
         limits[ink] = covered[ink]
         notices.append(f"{device.channels[ink]} is kept to the {limits[ink]:.0%} of its range that {bound}.")
+    if (unused := limits < LEAST_LIMIT).all():
+        raise InputError("No ink is left to print with.", "Give at least one of them a limit above 0.")
+    if unused.any():
+        roles = replace(roles, pale=roles.pale & ~unused)
+        notices.append(f"Not used, having a limit of 0: {', '.join(np.compress(unused, device.channels))}.")
 
     total = None
     if not device.additive:
@@ -172,6 +188,13 @@ def _by_place(device: Device, given: Mapping[str, float] | None) -> list[tuple[i
         if name.casefold() not in places:
             raise InputError(f"There is no ink called {name}.", f"The inks are {', '.join(device.channels)}.")
     return [(places[name.casefold()], name, number) for name, number in (given or {}).items()]
+
+
+def _limit(percent: float, ink: str, may_omit: bool = False) -> float:
+    if percent == 0 and not may_omit:
+        cure = "Give 1 to 100. A profile, link or recipe can do without any ink but black; a chart or curve cannot."
+        raise InputError(f"The limit of {ink} cannot be 0.", cure)
+    return _fraction("limits", percent, ink, LEAST_LIMIT) if percent else _UNUSED
 
 
 def _fraction(setting: str, percent: float, ink: str = "", least: float = 0) -> float:

@@ -24,7 +24,7 @@ from inkcast.profiling.links.destination import Destination
 from inkcast.profiling.links.exceptions import Exceptions, matched_black
 from inkcast.profiling.links.options import LinkOptions
 from inkcast.profiling.links.shared_inks import shared_inks, solids
-from inkcast.separation import CLEAR, as_plates, as_recipes, blur, choose_inking
+from inkcast.separation import CLEAR, LEAST_LIMIT, as_plates, as_recipes, blur, choose_inking
 
 # Along each axis, by the number of source channels. Between presses, 17 nodes miss by 0.1 ΔE00 and 33 by 0.04.
 NODES = {1: 255, 2: 65, 3: 41, 4: 33, 5: 13, 6: 9, 7: 7, 8: 5}
@@ -89,6 +89,7 @@ def solve_link(
     """The link from `source`'s values to `destination`'s. `compensate` asks for black point compensation."""
     inks, black, notices = len(source.device), destination.inking.roles.black, []
     shared, nodes = shared_inks(source, destination.profile), _nodes(inks, rules.grid)
+    shared[:, destination.inking.limits < LEAST_LIMIT] = 0  # other inks take the place of one that is not used
     alike = bool(shared.any())
     if alike and intent != "absolute" and _grounds_differ(source, destination.profile):
         shared[:] = 0
@@ -123,7 +124,7 @@ def solve_link(
         problem, ink = coarse.problem, coarse.relaxed(coarse.guide, _EVENING * 2)
 
     start, values = coarse.table(ink), lattice([fine_axis] * inks).reshape(-1, inks)
-    asked = choose_inking(destination.device, destination.inking.roles, rules.ink).limits
+    asked = choose_inking(destination.device, destination.inking.roles, rules.ink, may_omit=True).limits
     ink = in_blocks(lambda block: problem.finished(start, block, asked), values, rows=16384)
     if intent != "absolute" and white_is_bare(source) and white_is_bare(destination.profile):
         ink[0] = 0
