@@ -38,7 +38,8 @@ def test_unsuitable_numbers_are_refused(press, values):
 
 @pytest.mark.parametrize("given", [None, [None], [[50, 0, 0], [50]], [[0.5] * 5], [["a", "b", "c"]], [[{}, 1, 1]]])
 def test_what_is_neither_numbers_nor_files_is_refused_at_the_door(built, given):
-    with_numbers = [built().icc.to_lab, partial(api.delta_e, [50, 0, 0]), partial(api.spectra_to_lab, [0.5] * 4)]
+    with_numbers = [built().icc.to_lab, built().icc.from_lab]
+    with_numbers += [partial(api.delta_e, [50, 0, 0]), partial(api.spectra_to_lab, [0.5] * 4)]
     with_a_model = [partial(call, built()) for call in (api.predict, api.match, api.verify, api.link)]
     for call in [*with_numbers, *with_a_model, api.load, api.profile, api.inspect]:
         with pytest.raises(api.InputError):

@@ -8,7 +8,7 @@ import typer
 import inkcast
 from inkcast import studies
 from inkcast.cli.frame import Outcome, Report, progress, write_report
-from inkcast.errors import InputError
+from inkcast.errors import InputError, counted
 from inkcast.formats import check_outputs
 from inkcast.microscopy import METHODS
 
@@ -102,10 +102,6 @@ def _numbers(text: str, count: int, what: str, form: str) -> list[float]:
     return [float(part) for part in parts]
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _summary(data: dict[str, Any]) -> list[str]:
     width, lines = max(map(len, data["coverage"])), ["Primaries"]
     lines += [
@@ -113,10 +109,10 @@ def _summary(data: dict[str, Any]) -> list[str]:
     ]
     lines.append("Inks")
     for name, dots in data["dots"].items():
-        facts = ["the dots have merged" if dots["merged"] else _counted(dots["count"], "dot")]
+        facts = ["the dots have merged" if dots["merged"] else counted(dots["count"], "dot")]
         if dots["diameter"]:
             size = f"{dots['diameter_um']:.1f} µm" if dots["diameter_um"] else f"{dots['diameter']:.1f} pixels"
-            facts += [f"typically {size} across", _counted(dots["satellites"], "satellite")]
+            facts += [f"typically {size} across", counted(dots["satellites"], "satellite")]
         if dots["screen_pitch"]:
             ruling = dots["screen_ruling_lpi"]
             spacing = f"{ruling:.0f} lpi" if ruling else f"pitch {dots['screen_pitch']:.1f} pixels"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from inkcast.arrays import Array
+from inkcast.arrays import Array, refusing
 from inkcast.colorimetry import D50, Viewing, lab_to_xyz, to_absolute, to_relative, xyz_to_lab
 from inkcast.curves import Curves
 from inkcast.device import CMY, CMYK, RGB, Device
@@ -171,7 +171,9 @@ def damage_reported(file: str) -> Iterator[None]:
 
 
 def _checked_lab(lab: Array) -> Array:
-    lab = np.asarray(lab, float)
+    refusal = "These are not Lab colours.", "Give rows of three finite numbers."
+    with refusing(*refusal):
+        lab = np.asarray(lab, float)
     if lab.shape[-1:] != (3,) or not np.isfinite(lab).all():
-        raise InputError("These are not Lab colours.", "Give rows of three finite numbers.")
+        raise InputError(*refusal)
     return lab
