@@ -103,30 +103,39 @@ def tiles(folder):
 
 
 def folder_of_images(folder):
-    rows, images, prints = [], folder / "images", folder / "prints"
+    rows, images, prints, link = [], folder / "images", folder / "prints", folder / "link.icc"
     photograph(folder / "16.tif", 24)
     tifffile.imwrite(folder / "8.tif", (tifffile.imread(folder / "16.tif") >> 8).astype(np.uint8), photometric="rgb")
-    for bits in (8, 16):
+    inkcast.link(PRESS, EXAMPLES / "FOGRA39L.ti3").save(link)
+    for name, megapixels in ("large.tif", 24), ("small.tif", 1):
+        photograph(folder / "rgb.tif", megapixels)
+        inkcast.convert(folder / "rgb.tif", PRESS, folder / name, bits=8)
+    for title, image, through, options in (
+        ("24 megapixels, 8-bit RGB to CMYK", "8.tif", PRESS, ["-w8", f"-o{PRESS}"]),
+        ("The same at 16 bits", "16.tif", PRESS, ["-w16", f"-o{PRESS}"]),
+        ("24 megapixels, 8-bit CMYK through a link", "large.tif", link, [f"-l{link}"]),
+        ("The same at 1 megapixel", "small.tif", link, [f"-l{link}"]),
+    ):
         images.mkdir()
         for number in range(IMAGES):
-            (images / f"{number}.tif").hardlink_to(folder / f"{bits}.tif")
+            (images / f"{number}.tif").hardlink_to(folder / image)
         # In turns, because memory that the other has just freed is quicker to fill than memory never used.
         ours, theirs = [], []
         for _ in range(TURNS):
-            ours.append(run(INKCAST, "convert", images, PRESS, "-o", prints))
+            ours.append(run(INKCAST, "convert", images, through, "-o", prints))
             shutil.rmtree(prints)
             if PEERS:
                 prints.mkdir()
-                each = (run("tificc", f"-w{bits}", f"-o{PRESS}", one, prints / one.name) for one in images.iterdir())
+                each = (run("tificc", *options, one, prints / one.name) for one in images.iterdir())
                 theirs.append(sum(one.seconds for one in each))
                 shutil.rmtree(prints)
         seconds = np.median([one.seconds for one in ours])
-        rows.append([bits, seconds, max(one.megabytes for one in ours)])
+        rows.append([title, seconds, max(one.megabytes for one in ours)])
         if PEERS:
             rows[-1] += [np.median(theirs), np.median(theirs) / seconds]
         shutil.rmtree(images)
-    header = ["Bits", "Inkcast, s", "MB", *["tificc on each, s", "Times as fast"] * PEERS]
-    table(f"A folder of {IMAGES} TIFFs of 24 megapixels, RGB to CMYK", header, rows)
+    header = ["Images", "Inkcast, s", "MB", *["tificc on each, s", "Times as fast"] * PEERS]
+    table(f"A folder of {IMAGES} TIFFs", header, rows)
 
 
 def jpeg(folder):

@@ -107,6 +107,14 @@ def test_another_makers_link_gives_little_cms_answers(shared):
     assert ours == pytest.approx(np.array(done.stdout.split(), float).reshape(-1, 3), abs=0.3)
 
 
+def test_runs_of_equal_pixels_get_what_each_pixel_would(made_up):
+    table, random = read_link(made_up(SIDES[0])[0]).table, np.random.default_rng(0)
+    colours = random.choice(np.uint8([0, 90, 255]), (3000, 4))  # neighbours often differ in one ink alone
+    pixels = colours.repeat(random.integers(1, 90, len(colours)), axis=0)  # runs that cross from block to block
+    converted = PixelTable.of(table)(pixels[None], np.dtype(np.uint8))[0]
+    assert np.abs(converted - 255 * table(pixels / 255)).max() < 0.6
+
+
 def test_what_is_no_link_or_is_damaged_is_refused(made_up, built):
     data = made_up(SIDES[0])[0].read_bytes()
     for wrong, message in [

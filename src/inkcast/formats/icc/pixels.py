@@ -1,7 +1,8 @@
 """A table applied to pixels.
 
-Little CMS interpolates ten times as fast as NumPy, so the table is handed to it as device links of at most four
-outputs each: its binding takes no more channels than that. Sources of other than one, three or four are left to NumPy.
+Little CMS interpolates grey and RGB faster than NumPy, so the table is handed to it as device links of at most four
+outputs each: its binding takes no more channels than that. The binding also resamples a link at every call, which for
+CMYK takes longer than it saves. So that, and the sources that it does not take, are left to NumPy.
 """
 
 from dataclasses import dataclass, replace
@@ -17,14 +18,14 @@ from inkcast.formats.icc.linking import ProfilePair, even_tone, white_is_bare
 from inkcast.formats.icc.luts import FULL_LAB, write_lut16
 from inkcast.formats.icc.working_spaces import lab_profile
 from inkcast.formats.polarity import as_stored
-from inkcast.lookup import LookupTable, interpolate, lattice
+from inkcast.lookup import LookupTable, blend, corners, interpolate, lattice
 
 CUBE = 256**3  # the colours of an 8-bit RGB image
 _NODES = {1: 255, 2: 65, 3: 41, 4: 23, 5: 13, 6: 9, 7: 7, 8: 5}  # by the number of source channels
 _LAB_NODES = 65
-_SPACES = {1: "GRAY", 3: "RGB", 4: "CMYK"}
+_SPACES = {1: "GRAY", 3: "RGB"}
 _CURVE_ENTRIES = 4096
-_BLOCK = 16384  # pixels that NumPy takes at a time, so that they stay in the cache
+_BLOCK = 65536  # pixels that NumPy takes at a time, so that they stay in the cache
 _FLAGS = imagecodecs.CMS.FLAGS
 _KEEP_CURVES = _FLAGS.NOWHITEONWHITEFIXUP | _FLAGS.CLUT_PRE_LINEARIZATION | _FLAGS.CLUT_POST_LINEARIZATION
 
@@ -109,7 +110,7 @@ class PixelTable:
 
 def _from_cube(cube: Array, pixels: Array) -> Array:
     flat = np.ascontiguousarray(pixels).reshape(-1)
-    count, index = len(flat) // 3, np.empty(4 * _BLOCK, np.intp)
+    count, index = len(flat) // 3, np.empty(_BLOCK, np.intp)
     result = np.empty((count, cube.shape[1]), np.uint8)
     # Four bytes from each pixel's first hold its place in the cube. The last pixel has no fourth.
     words = np.ndarray((count - 1,), "<u4", flat.data, strides=(3,))
@@ -123,17 +124,20 @@ def _from_cube(cube: Array, pixels: Array) -> Array:
 
 def _by_numpy(table: LookupTable, pixels: Array, dtype: np.dtype[np.generic]) -> Array:
     inputs, outputs, top = len(table.shape), table.grid.shape[-1], np.iinfo(pixels.dtype).max
-    positions = table.curves(np.linspace(np.zeros(inputs), 1, top + 1)).astype(np.float32).T.ravel()
+    positions = table.curves(np.linspace(np.zeros(inputs), 1, top + 1)).T.astype(np.float32, "C")
     levels = np.linspace(np.zeros(outputs), 1, 65536)
-    answers = np.rint((table.output(levels) if table.output else levels) * (256**dtype.itemsize - 1)).astype(dtype)
-    flat, answers = pixels.reshape(-1, inputs), answers.T.ravel()
+    levels = table.output(levels) if table.output else levels
+    answers = np.rint(levels * (256**dtype.itemsize - 1)).T.astype(dtype, "C")
+    flat, nodes = pixels.reshape(-1, inputs), table.grid.reshape(-1, outputs)
     result = np.empty((len(flat), outputs), dtype)
     for start in range(0, len(flat), _BLOCK):
-        places = positions.take(flat[start : start + _BLOCK] + np.arange(inputs) * (top + 1))
-        values = interpolate(table.grid, places, simplex=inputs).clip(0, 1)
-        result[start : start + _BLOCK] = answers.take(
-            (values * 65535 + 0.5).astype(np.intp) + np.arange(outputs) * 65536
-        )
+        plates = np.ascontiguousarray(flat[start : start + _BLOCK].T)
+        # Much of a page is paper or flat tints, so a run of equal pixels is worked out once.
+        new = np.concatenate([[True], (plates[:, 1:] != plates[:, :-1]).any(axis=0)])
+        places = np.array(list(map(np.take, positions, plates.compress(new, axis=1))))
+        values = blend(nodes, *corners(table.shape, places.T, simplex=inputs)).clip(0, 1)
+        sent = np.stack(list(map(np.take, answers, (values * 65535 + 0.5).astype(np.uint16).T)), axis=1)
+        result[start : start + _BLOCK] = sent.take(new.cumsum() - 1, axis=0)
     return result.reshape(*pixels.shape[:2], -1)
 
 
