@@ -6,4 +6,4 @@ Each command is a function of the same name. Names load on first use, so that im
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-__version__ = "0.2.2"
+__version__ = "0.2.3"
