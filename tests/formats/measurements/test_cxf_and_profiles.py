@@ -126,3 +126,10 @@ def test_srgb_is_an_aim_where_an_object_has_no_other_colour_and_never_a_reading(
     path = put(f"<CxF>{objects}</CxF>")
     np.testing.assert_allclose(read_patches(path, need="colours").lab, [[54.29, 80.81, 69.89], [50, 0, 0]], atol=0.05)
     assert read_patches(path).lab.tolist() == [[50, 0, 0]]
+
+
+def test_the_srgb_that_draws_a_charts_patches_is_no_aim(put):
+    levels = "<R>255</R><G>0</G><B>0</B>"
+    values = f"<ColorValues><ColorSRGB>{levels}</ColorSRGB><ColorRGB>{levels}</ColorRGB></ColorValues>"
+    with pytest.raises(InputError, match="no measured colours"):
+        read_patches(put(f'<CxF><Object ObjectType="Target">{values}</Object></CxF>'), need="colours")

@@ -196,7 +196,7 @@ def _object(element: Element, space: str, number: int) -> _Object:
         tuple(inks),
         full,
         list(inks.values()),
-        colours or screen,
+        colours or ([] if kind == "Target" and inks else screen),  # a chart's sRGB only draws its patches
     )
 
 
