@@ -101,6 +101,13 @@ def test_a_stack_of_channels_is_not_taken_for_its_first_but_a_pyramid_is(tmp_pat
     assert np.array_equal(read_image(tmp_path / "pyramid.tif").pixels[..., 0], planes[0])
 
 
+@pytest.mark.parametrize("second", [noise(3), noise(1)[..., 0].astype(np.float16)])
+def test_a_second_page_of_another_kind_makes_no_stack(tmp_path, second):
+    for page in noise(1)[..., 0], second:
+        tifffile.imwrite(tmp_path / "a.tif", page, append=True)
+    assert read_image(tmp_path / "a.tif").space == "GRAY"
+
+
 @pytest.mark.parametrize("magic", [b"IIRO", b"IIU\0"])
 def test_a_raw_file_that_begins_like_a_tiff_is_not_one(tmp_path, magic):
     tifffile.imwrite(path := tmp_path / "a.raw", noise(1, np.uint16)[..., 0], byteorder="<")

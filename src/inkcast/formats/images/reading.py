@@ -1,6 +1,7 @@
 """Opening an image of any format. Each format's library is loaded only when a file needs it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from inkcast.errors import InputError
@@ -16,8 +17,10 @@ _READERS = {b"\x89PNG": "png_pages", b"\xff\xd8\xff": "jpeg_pages"} | dict.fromk
 def read_image(path: StrPath) -> Picture:
     """The first image of a file, whatever its name ends in. Palettes are expanded and rotation tags applied."""
     first = next(pages := open_pages(path))
-    second = next(pages, None) if first.header.space == "GRAY" else None
-    if second and (second.rows, second.columns) == (first.rows, first.columns):
+    second = None
+    with suppress(InputError):  # a page that cannot be read is not like the first
+        second = next(pages, None) if first.header.space == "GRAY" else None
+    if second and (second.header.space, second.rows, second.columns) == ("GRAY", first.rows, first.columns):
         cure = "Save it as one image: in ImageJ, with Image > Type > RGB Color, or as a single slice."
         raise InputError("This TIFF is a stack of grey channels or slices.", cure, file=path)
     return first.opened()(slice(None))
