@@ -16,6 +16,7 @@ from inkcast.separation.roles import InkRoles
 from inkcast.workflows.fit import fit
 from inkcast.workflows.link import link
 from inkcast.workflows.profile import profile
+from inkcast.workflows.update import update
 
 SEVEN = "C,M,Y,K,Orange,Green,Violet"
 INTENTS = ("perceptual", "relative", "saturation")
@@ -81,8 +82,15 @@ def test_black_generation_changes_the_recipe_and_not_the_colour(built):
 def test_an_ink_with_a_limit_of_0_is_never_used_and_a_link_replaces_it(built):
     full, without = built("C,M"), profile(built("C,M").printer, ink=InkOptions(limits={"M": 0}))
     assert not any(without.icc.from_lab(ALL_LAB, intent)[:, 1].max() > 1e-4 for intent in INTENTS)
-    cyan, magenta = link(full.icc, without.icc)(np.array([0, 0.6]))
+    cyan, magenta = (linked := link(full.icc, without.icc))(np.array([0, 0.6]))
     assert cyan > 0.01 and magenta == 0
+    assert "Tints of one or two inks gain no other, except for M." in linked.solved.promises
+
+
+def test_an_update_that_brings_an_ink_back_does_not_keep_the_recipes_made_without_it(press, built):
+    without = profile(press, ink=InkOptions(limits={"Y": 0}))
+    again = update(without, press.measurements[::40], ink=InkOptions(limits={"Y": 100}))
+    assert np.abs(again.icc.from_lab(GREYS, "relative") - built().icc.from_lab(GREYS, "relative")).mean() < 0.02
 
 
 def test_a_limit_is_capped_at_what_the_chart_covers(press):

@@ -6,7 +6,7 @@ from inkcast.errors import InputError
 from inkcast.formats.icc import COPY_AGAIN, IccProfile
 from inkcast.lookup import lattice
 from inkcast.printer.modelled import Printer
-from inkcast.separation import Inking, InkOptions, InkRoles, InkSettings, choose_inking, stored_settings
+from inkcast.separation import LEAST_LIMIT, Inking, InkOptions, InkRoles, InkSettings, choose_inking, stored_settings
 
 
 def inking_for(printer: Printer, asked: InkOptions) -> Inking:
@@ -38,5 +38,6 @@ def _kept_by_tables(profile: IccProfile, roles: InkRoles) -> InkSettings:
     lab = lattice([np.linspace(0, 100, 41), opponent, opponent]).reshape(-1, 3)
     intents = ["relative", "perceptual"] if "B2A0" in profile.tags else ["relative"]
     ink = np.concatenate([profile.from_lab(lab, intent) for intent in intents])
-    limits = np.where(np.arange(len(profile.device)) == roles.black, ink.max(axis=0).round(2), 1)
+    most = ink.max(axis=0).round(2).clip(LEAST_LIMIT)  # tables with no black still leave it to text
+    limits = np.where(np.arange(len(profile.device)) == roles.black, most, 1)
     return stored_settings(profile.device, {"total": ink.sum(axis=1).max().round(2), "limits": limits})

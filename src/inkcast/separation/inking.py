@@ -72,6 +72,11 @@ class Inking:
         )
 
     @property
+    def unused(self) -> Array:
+        """(inks,): whether each has a limit of 0."""
+        return self.limits < LEAST_LIMIT
+
+    @property
     def gcr(self) -> float:
         """The black amount, lowered if black is dear: a price on black would lighten the deepest shadows."""
         return self.black_amount * float(self.costs.min() / self.costs[self.roles.black or 0])

@@ -45,16 +45,17 @@ def update(
     progress("Correcting the old profile")
     after = fit_changed(chart, before, keep_misreads=not find_misreads, accept_unsound=accept_unsound)
 
-    profile, earlier = before.profile, None
+    profile, inking, earlier = before.profile, inking_for(before, ink), None
     if profile is not None:
         icc = replace(in_version_of(profile, icc), description=icc.description or _name_after(profile.description))
         separates = not before.device.additive and profile.tags.keys() & {"B2A0", "B2A1"}
-        if separates and (ink.black_start, ink.black_amount, ink.costs) == (None, None, None):
+        same_inks = not ink.limits or (inking.unused == inking_for(before, AUTOMATIC).unused).all()
+        if separates and same_inks and (ink.black_start, ink.black_amount, ink.costs) == (None, None, None):
 
             def earlier(lab: Array) -> Array:
                 return profile.from_lab(lab, "relative")
 
-    built = build_profile(after, inking_for(before, ink), icc, mapping, progress, earlier=earlier)
+    built = build_profile(after, inking, icc, mapping, progress, earlier=earlier)
     sound = after.measurements or chart
     drift = ErrorSummary.of(delta_e(before.model.lab(sound.values), sound.lab))
     # A saved model takes its ink settings from the profile that was built from it.

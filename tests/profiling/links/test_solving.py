@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import inkcast
 from inkcast import InputError, LinkOptions
 from inkcast.colorimetry import Viewing, delta_e, srgb_to_lab
-from inkcast.formats.icc import read_profile, working_space
+from inkcast.formats.icc import IccProfile, read_profile, working_space
 from inkcast.profiling.links.exceptions import matched_black
 
 TINTS = np.linspace(0, 1, 51)[:, None]
@@ -87,6 +87,16 @@ def test_the_limits_hold_everywhere_and_the_plates_have_no_steps(linked):
 def test_a_profiles_black_limit_does_not_screen_text(built):
     link = inkcast.link(built(), built("CMYK", black_limit=85), rules=LinkOptions(grid=9, limits={"M": 90}))
     assert link([[0, 0, 0, 1], [0.5, 0.5, 0.5, 1]])[:, 3] == pytest.approx([1, 0.85], abs=0.001)
+
+
+def test_text_stays_black_where_another_makers_tables_use_no_black(built, monkeypatch):
+    theirs, separate = read_profile(built("CMYK").icc.data.replace(b"inkS", b"none", 1)), IccProfile.from_lab
+    monkeypatch.setattr(IccProfile, "from_lab", lambda *given, **named: separate(*given, **named) * [1, 1, 1, 0])
+    assert inkcast.link(built(), theirs, rules=LinkOptions(grid=5))(BLACK[-1]) == pytest.approx([0, 0, 0, 1], abs=1e-3)
+
+
+def test_a_limit_on_one_ink_leaves_a_refined_links_other_limits():
+    assert LinkOptions(limits={"C": 90}).within({"limits": {"C": 80, "Y": 0}}).limits == {"C": 90, "Y": 0}
 
 
 def test_each_exception_can_be_switched_off(linked):

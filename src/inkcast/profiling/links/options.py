@@ -43,8 +43,12 @@ class LinkOptions:
         return {name: limit for name in _LIMITS if (limit := getattr(self, name)) is not None}
 
     def within(self, earlier: Mapping[str, Any]) -> Self:
-        """With another link's limits, where these give none."""
-        return replace(self, **{name: earlier[name] for name in _LIMITS if name in earlier} | self.given_limits)
+        """With another link's limits where these give none, ink by ink."""
+        merged = {name: earlier[name] for name in _LIMITS if name in earlier} | self.given_limits
+        if self.limits:  # of two names for one ink, the last counts
+            kept = {ink: limit for ink, limit in earlier.get("limits", {}).items() if ink not in self.limits}
+            merged["limits"] = kept | dict(self.limits)
+        return replace(self, **merged)
 
 
 DEFAULT_RULES = LinkOptions()

@@ -24,7 +24,7 @@ from inkcast.profiling.links.destination import Destination
 from inkcast.profiling.links.exceptions import Exceptions, matched_black
 from inkcast.profiling.links.options import LinkOptions
 from inkcast.profiling.links.shared_inks import shared_inks, solids
-from inkcast.separation import CLEAR, LEAST_LIMIT, as_plates, as_recipes, blur, choose_inking
+from inkcast.separation import CLEAR, as_plates, as_recipes, blur, choose_inking
 
 # Along each axis, by the number of source channels. Between presses, 17 nodes miss by 0.1 ΔE00 and 33 by 0.04.
 NODES = {1: 255, 2: 65, 3: 41, 4: 33, 5: 13, 6: 9, 7: 7, 8: 5}
@@ -65,11 +65,11 @@ class SolvedLink:
             solid = f"{self.table(self.source.device.solids)[self.exceptions.black].max():.0%}"
             kept += [f"Black alone stays black alone, and 100% {'stays' if solid == '100%' else 'becomes'} {solid}."]
         kept += ["Solid black stays solid over other inks."] * self.exceptions.rich_black
-        kept += ["Tints of one or two inks gain no other."] * self.exceptions.pure_tints
-        kept += ["Solids stay solid."] * self.exceptions.solids
-        unchanged = compress(
-            self.source.device.channels, self.exceptions.unchanged & self.exceptions.shared.any(axis=1)
-        )
+        inks, shared = self.source.device.channels, self.exceptions.shared.any(axis=1)
+        but = "" if shared.all() else f", except for {', '.join(compress(inks, ~shared))}"
+        kept += [f"Tints of one or two inks gain no other{but}."] * self.exceptions.pure_tints
+        kept += [f"Solids stay solid{but}."] * self.exceptions.solids
+        unchanged = compress(inks, self.exceptions.unchanged & shared)
         return (*kept, *(f"{ink} passes through unchanged." for ink in unchanged))
 
 
@@ -89,7 +89,7 @@ def solve_link(
     """The link from `source`'s values to `destination`'s. `compensate` asks for black point compensation."""
     inks, black, notices = len(source.device), destination.inking.roles.black, []
     shared, nodes = shared_inks(source, destination.profile), _nodes(inks, rules.grid)
-    shared[:, destination.inking.limits < LEAST_LIMIT] = 0  # other inks take the place of one that is not used
+    shared[:, destination.inking.unused] = 0  # other inks take the place of one that is not used
     alike = bool(shared.any())
     if alike and intent != "absolute" and _grounds_differ(source, destination.profile):
         shared[:] = 0
