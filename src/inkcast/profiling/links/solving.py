@@ -65,7 +65,7 @@ class SolvedLink:
             solid = f"{self.table(self.source.device.solids)[self.exceptions.black].max():.0%}"
             kept += [f"Black alone stays black alone, and 100% {'stays' if solid == '100%' else 'becomes'} {solid}."]
         kept += ["Solid black stays solid over other inks."] * self.exceptions.rich_black
-        inks, shared = self.source.device.channels, self.exceptions.shared.any(axis=1)
+        inks, shared = self.source.device.channels, np.asarray(self.exceptions.shared.any(axis=1))
         but = "" if shared.all() else f", except for {', '.join(compress(inks, ~shared))}"
         kept += [f"Tints of one or two inks gain no other{but}."] * self.exceptions.pure_tints
         kept += [f"Solids stay solid{but}."] * self.exceptions.solids
