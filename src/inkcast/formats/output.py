@@ -20,10 +20,10 @@ _folders: ContextVar[list[Path]] = ContextVar("folders")  # made for them
 
 def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None] = ()) -> None:
     """Refuse outputs that cannot be written, or are inputs too. A face calls it before long work."""
-    sources = [Path(path) for path in inputs if path and Path(path).exists()]
+    sources = {_identity(Path(path)) for path in inputs if path and Path(path).exists()}
     seen = set()
     for output in map(Path, filter(None, outputs)):
-        if output.exists() and any(output.samefile(source) for source in sources):
+        if output.exists() and _identity(output) in sources:
             raise InputError("This output is also an input.", "Choose another name for it.", file=output)
         if output.exists() and not output.is_file():
             raise InputError("This output is not a file.", "Give a file name.", file=output)
@@ -32,6 +32,12 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | 
         if output.resolve() in seen:
             raise InputError("Two outputs have this name.", "Give each its own.", file=output)
         seen.add(output.resolve())
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    """What `Path.samefile` compares, so that a folder's files need not be tried in pairs."""
+    status = path.stat()
+    return status.st_dev, status.st_ino
 
 
 @contextmanager
