@@ -1,6 +1,7 @@
 """A chart's pages: patches, spacers, labels and instructions."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -10,6 +11,8 @@ from inkcast.charts.layout import BAND_MARGIN, BAND_TITLE, LABEL, MARGIN, PageLa
 from inkcast.formats.icc import plain_letters
 from inkcast.formats.images import PER_MM, Drawing
 from inkcast.models import PrinterModel
+
+_font = lru_cache(32)(ImageFont.load_default)  # a page has hundreds of labels in a few sizes
 
 
 def draw_page(
@@ -67,6 +70,6 @@ def draw_page(
 def write_text(image: Image.Image, text: str, at: tuple[float, float], tall: float, widest: float, anchor: str) -> None:
     """Lengths are in millimetres. Text that would be wider than `widest` is set smaller."""
     text = plain_letters(" ".join(text.split())).decode()  # the built-in font has little else
-    natural = ImageFont.load_default(tall * PER_MM).getlength(text) / PER_MM
-    font = ImageFont.load_default(max(tall * PER_MM * min(widest / natural, 1), 4))
+    natural = _font(tall * PER_MM).getlength(text) / PER_MM
+    font = _font(max(tall * PER_MM * min(widest / natural, 1), 4))
     ImageDraw.Draw(image).text((at[0] * PER_MM, at[1] * PER_MM), text, fill=1, font=font, anchor=anchor)

@@ -46,6 +46,7 @@ class TiffPages:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._pages: list[tuple[TiffPage, list[tuple[int, ...]], list[int]]] = []  # with bands' shapes, strips' sizes
+        self._last_strip = b"", b""  # plain and deflated
         file.write(bytes(16))
 
     def begin(self, page: TiffPage) -> None:
@@ -58,9 +59,13 @@ class TiffPages:
         shapes.append((*band.shape, 8 * band.itemsize))
         for top in range(0, len(band), STRIP_ROWS):  # Linux takes a whole band up to three times more slowly
             strip = band[top : top + STRIP_ROWS]
-            sizes.append(
-                self._file.write(imagecodecs.deflate_encode(strip.tobytes(), level=1) if page.compress else strip.data)
-            )
+            sizes.append(self._file.write(self._deflated(strip) if page.compress else strip.data))
+
+    def _deflated(self, strip: Array) -> bytes:
+        """Most strips of a chart are the same as the one above."""
+        if (plain := strip.tobytes()) != self._last_strip[0]:
+            self._last_strip = plain, bytes(imagecodecs.deflate_encode(plain, level=1))
+        return self._last_strip[1]
 
     def finish(self) -> None:
         file, start = self._file, 16
