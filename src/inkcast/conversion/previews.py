@@ -45,12 +45,9 @@ class Sample:
 
         return np.asarray((_by_pixel(miss, origin.device, self.before)[..., 0] > UNPRINTABLE) & self.shown)
 
-    def gamut_warning(self, paper_colour: bool = True) -> Array:
-        """The soft proof, magenta where it is out of gamut."""
-        return self.warned(self.soft_proof(paper_colour), self.out_of_gamut())
-
     @staticmethod
     def warned(pixels: Array, out_of_gamut: Array) -> Array:
+        """A soft proof, magenta where it is out of gamut."""
         return np.where(out_of_gamut[..., None], np.array(_WARNING_COLOUR, np.uint8), pixels)
 
 
@@ -61,5 +58,12 @@ def _known(profile: IccProfile | None, side: str) -> IccProfile:
 
 
 def _by_pixel(work: Callable[[Array], Array], device: Device, pixels: Array) -> Array:
-    values = as_stored(device, pixels / np.float32(np.iinfo(pixels.dtype).max))
-    return in_blocks(work, values.reshape(-1, values.shape[-1])).reshape(*values.shape[:2], -1)
+    """Once for each colour: a photograph has far fewer than it has pixels, and in order they are quicker to look up."""
+    plates = pixels.reshape(-1, pixels.shape[-1]).T
+    order = np.lexsort(plates)
+    plates = plates.take(order, axis=1)
+    new = np.concatenate([[True], (plates[:, 1:] != plates[:, :-1]).any(axis=0)])
+    colours = np.empty_like(order)
+    colours[order] = new.cumsum() - 1
+    values = as_stored(device, plates.compress(new, axis=1).T / np.float32(np.iinfo(pixels.dtype).max))
+    return in_blocks(work, values).take(colours, axis=0).reshape(*pixels.shape[:2], -1)

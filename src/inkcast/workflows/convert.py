@@ -236,10 +236,12 @@ def _run(
         files = [stack.enter_context(images.tiff_pages_writer(path)) for path in scratch]
         sample, use = first.write(router, files, report)
         uses = [one for one in (use, *(page.write(router, files, report)[1] for page in job.pages[1:])) if one]
-    if outputs.proof:
-        write_file(outputs.proof, images.png_bytes(sample.soft_proof(paper_colour)))
-    if outputs.gamut_warning:
-        write_file(outputs.gamut_warning, images.png_bytes(sample.gamut_warning(paper_colour)))
+    if outputs.proof or outputs.gamut_warning:
+        proof = sample.soft_proof(paper_colour)
+        if outputs.proof:
+            write_file(outputs.proof, images.png_bytes(proof))
+        if outputs.gamut_warning:
+            write_file(outputs.gamut_warning, images.png_bytes(sample.warned(proof, sample.out_of_gamut())))
     converted = ConvertedImage(
         first.image.header.source,
         job.files,
