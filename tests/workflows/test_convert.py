@@ -13,7 +13,7 @@ from inkcast.conversion import bands
 from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats.icc import INTENTS, read_profile
-from inkcast.formats.images import Picture, open_pages, read_image, tiff
+from inkcast.formats.images import Picture, open_pages, read_image, tiff, tiff_reading
 from inkcast.lookup import lattice
 from inkcast.measurements import Measurements
 from inkcast.workflows.convert import convert
@@ -107,6 +107,33 @@ def test_any_band_of_a_tiff_can_be_read(tmp_path, storage):
     image = next(open_pages(tmp_path / "in.tif"))
     for rows in (slice(0, 1), slice(3, 33), slice(32, 64)):
         assert np.array_equal(image.opened()(rows).pixels, pixels[rows])
+
+
+def test_bands_lower_than_the_tiles_decode_each_once(tmp_path, monkeypatch):
+    pixels, decoded, decode = noise(64, 40, 3), [], tiff_reading._decoded
+    tifffile.imwrite(tmp_path / "in.tif", pixels, compression="lzw", tile=(32, 16))
+    monkeypatch.setattr(tiff_reading, "_decoded", lambda *given: decoded.append(given[-1]) or decode(*given))
+    read = next(open_pages(tmp_path / "in.tif")).opened()
+    assert np.array_equal(np.vstack([read(slice(top, top + 5)).pixels for top in range(0, 64, 5)]), pixels)
+    assert decoded == list(range(6))
+
+
+@pytest.mark.parametrize(("pages", "calls"), [(3, 3), (40, 2)])
+def test_small_pages_seldom_begin_little_cms(press_icc, tmp_path, monkeypatch, pages, calls):
+    begun, transform = [], imagecodecs.cms_transform
+    tifffile.imwrite(tmp_path / "in.tif", noise(pages, 40, 9, 3, dtype=np.uint8), photometric="rgb")
+    monkeypatch.setattr(imagecodecs, "cms_transform", lambda *given, **how: begun.append(1) or transform(*given, **how))
+    assert convert(tmp_path / "in.tif", press_icc, tmp_path / "out.tif").images[0].pages == pages
+    assert len(begun) == calls
+
+
+def test_previews_give_repeated_colours_their_own_places(press_icc, tmp_path):
+    colours, places = noise(1, 30, 3), np.random.default_rng(0).integers(0, 30, (20, 25))
+    once, often = (convert(Picture(one), press_icc, tmp_path / "out.tif") for one in (colours, colours[0, places]))
+    alone = [convert(Picture(colours[:, [at]]), press_icc, tmp_path / "out.tif").soft_proof()[0, 0] for at in (0, 29)]
+    assert np.array_equal(once.soft_proof()[0, [0, 29]], alone) and 0 < once.out_of_gamut().sum() < 30
+    assert np.array_equal(often.soft_proof(), once.soft_proof()[0, places])
+    assert np.array_equal(often.out_of_gamut(), once.out_of_gamut()[0, places])
 
 
 def test_bands_change_nothing_and_alpha_resolution_and_profile_are_kept(press_icc, tmp_path, monkeypatch):

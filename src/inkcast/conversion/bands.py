@@ -14,7 +14,7 @@ from inkcast.conversion.routes import Route, Router
 from inkcast.curves import Curves
 from inkcast.device import Device
 from inkcast.formats import as_stored
-from inkcast.formats.icc import IccProfile
+from inkcast.formats.icc import SET_UP, IccProfile
 from inkcast.formats.images import MULTIPLIED_ALPHA, SPOT, STRIP_ROWS, ImageFile, Picture, TiffPage, TiffPages
 
 _WORKERS = 2
@@ -123,7 +123,8 @@ class PageJob:
         plain = first.alpha is None and outputs in (1, 3, 4) and not (self.finish.plates or self.finish.curves)
         size = first.pixels.nbytes + self.image.columns * outputs * self.dtype.itemsize * (1 if plain else 4)
         by_little_cms = route.table and route.table.passes and (route.table.cube is None or not self.is_8_bit_rgb)
-        count = -(-rows * size // (_WORKERS * (_BAND_BYTES if by_little_cms else _QUICK_BAND_BYTES))) * _WORKERS
+        workers = _WORKERS if rows * self.image.columns > SET_UP else 1  # a small page is not worth beginning twice
+        count = -(-rows * size // (workers * (_BAND_BYTES if by_little_cms else _QUICK_BAND_BYTES))) * workers
         height = -(-rows // (count * STRIP_ROWS)) * STRIP_ROWS
 
         def work(top: int) -> _Band:

@@ -79,8 +79,8 @@ class Router:
         return origin, notes + (_checked_against(link, origin, picture.source) if link else ())
 
     def expect(self, origin: IccProfile | None, pixels: int) -> None:
-        """Count 8-bit RGB pixels that are to come, for which a table of every colour may pay."""
-        self._pixels[self._key(origin)] = self._pixels.get(self._key(origin), 0) + pixels
+        """Count a page of 8-bit RGB pixels that is to come, for which a table of every colour may pay."""
+        self._pixels[self._key(origin)] = self._pixels.get(self._key(origin), 0) + pixels + icc.SET_UP
 
     def route(self, origin: IccProfile | None) -> Route:
         if (key := self._key(origin)) not in self._routes:

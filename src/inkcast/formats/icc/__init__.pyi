@@ -15,6 +15,7 @@ from .linking import even_tone as even_tone
 from .linking import unapplied_curves as unapplied_curves
 from .linking import white_is_bare as white_is_bare
 from .pixels import CUBE as CUBE
+from .pixels import SET_UP as SET_UP
 from .pixels import PixelTable as PixelTable
 from .pixels import sampled as sampled
 from .reader import INTENTS as INTENTS

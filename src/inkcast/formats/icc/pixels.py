@@ -21,6 +21,7 @@ from inkcast.formats.polarity import as_stored
 from inkcast.lookup import LookupTable, blend, corners, interpolate, lattice
 
 CUBE = 256**3  # the colours of an 8-bit RGB image
+SET_UP = 1_000_000  # pixels that Little CMS could convert in the time that it takes to begin a call, as measured
 _NODES = {1: 255, 2: 65, 3: 41, 4: 23, 5: 13, 6: 9, 7: 7, 8: 5}  # by the number of source channels
 _LAB_NODES = 65
 _SPACES = {1: "GRAY", 3: "RGB"}
