@@ -13,7 +13,7 @@ from inkcast.conversion import bands
 from inkcast.device import Device
 from inkcast.errors import InputError
 from inkcast.formats.icc import INTENTS, read_profile
-from inkcast.formats.images import Picture, open_pages, read_image, tiff, tiff_reading
+from inkcast.formats.images import Picture, open_pages, read_image, tiff
 from inkcast.lookup import lattice
 from inkcast.measurements import Measurements
 from inkcast.workflows.convert import convert
@@ -110,12 +110,13 @@ def test_any_band_of_a_tiff_can_be_read(tmp_path, storage):
 
 
 def test_bands_lower_than_the_tiles_decode_each_once(tmp_path, monkeypatch):
-    pixels, decoded, decode = noise(64, 40, 3), [], tiff_reading._decoded
+    pixels, decoded, decode = noise(64, 40, 3), [], imagecodecs.lzw_decode
     tifffile.imwrite(tmp_path / "in.tif", pixels, compression="lzw", tile=(32, 16))
-    monkeypatch.setattr(tiff_reading, "_decoded", lambda *given: decoded.append(given[-1]) or decode(*given))
+    counting = {tifffile.COMPRESSION.LZW: lambda data, out: decoded.append(data) or decode(data, out=out)}
+    monkeypatch.setattr(tifffile.TIFF, "DECOMPRESSORS", counting)
     read = next(open_pages(tmp_path / "in.tif")).opened()
     assert np.array_equal(np.vstack([read(slice(top, top + 5)).pixels for top in range(0, 64, 5)]), pixels)
-    assert decoded == list(range(6))
+    assert len(decoded) == 6
 
 
 @pytest.mark.parametrize(("pages", "calls"), [(3, 3), (40, 2)])

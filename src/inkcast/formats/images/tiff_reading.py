@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
+from math import prod
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tifffile
@@ -15,7 +17,6 @@ from inkcast.formats.images import photoshop
 from inkcast.formats.images.picture import (
     MAX_PIXELS,
     ORIENTATION,
-    Bands,
     ImageFile,
     Picture,
     check_size,
@@ -25,8 +26,9 @@ from inkcast.formats.images.picture import (
 
 MAX_CHANNELS, MAX_PAGES = 16, 1000
 _TALLEST_SEGMENT = 1024  # rows; a TIFF compressed in larger pieces is decoded once, whole
+_KEPT_BYTES = 128 * 2**20  # of decoded strips or tiles: a row of 512-pixel tiles across 65,536 pixels of CMYK
 _CHANNELS = {"MINISWHITE": 1, "MINISBLACK": 1, "PALETTE": 1, "RGB": 3, "CIELAB": 3, "ICCLAB": 3}
-_Segment = tuple[Array | None, int, int, int]  # a strip's or tile's samples, and its plane, top and left
+_Decode = Callable[[bytes | None, int], Any]  # tifffile's, from the bytes and the number of a strip or tile
 
 
 def tiff_pages(path: Path) -> Iterator[ImageFile]:
@@ -52,17 +54,12 @@ def _image(path: Path, page: tifffile.TiffPage) -> ImageFile:
     spots_at = [at for at in range(channels, page.samplesperpixel) if at != alpha_at]
     palette = (np.asarray(page.colormap).T >> 8).astype(np.uint8) if kind == "PALETTE" else None
     facts = _facts(path, page, kind, channels, spots_at)
-    page.decode  # noqa: B018  (tifffile makes its decoder on first use, and needs the file open for that)
+    decode = partial(page.decode, jpegtables=page.jpegtables)  # tifffile needs the file open to make its decoder
 
-    def opened(rows_kept: int = 2) -> Bands:
-        """A wide image's bands are lower than its strips or tiles, so the last rows of those are kept decoded."""
-        segment = lru_cache(rows_kept * page.shaped[0] * _across(page))(partial(_decoded, path, page))
-
-        def band(rows: slice) -> Picture:
-            with damage_reported(path):
-                return picture(_stored_rows(path, page, segment, *rows.indices(page.imagelength)[:2]))
-
-        return band
+    def band(decode: _Decode, rows: slice) -> Picture:
+        with damage_reported(path):
+            stored = _stored_rows(path, page, decode, *rows.indices(page.imagelength)[:2])
+            return picture(stored)
 
     def picture(stored: Array) -> Picture:
         samples = _full_scale(stored, page.bitspersample)
@@ -80,11 +77,17 @@ def _image(path: Path, page: tifffile.TiffPage) -> ImageFile:
     header = picture(np.zeros((0, 0, page.samplesperpixel), page.dtype))
     orientation = int(page.tags.valueof(ORIENTATION, 1))
     if orientation == 1 and (page.is_final or (page.tilelength or page.rowsperstrip) <= _TALLEST_SEGMENT):
-        return ImageFile(page.imagelength, page.imagewidth, header, opened)
+        return ImageFile(page.imagelength, page.imagewidth, header, lambda: partial(band, _remembering(decode, page)))
     memory = 2 * page.nbytes  # a piece may be the whole page, and is copied into place
-    return ImageFile.whole(
-        page.imagelength, page.imagewidth, header, lambda: opened(0)(slice(None)), orientation, memory
-    )
+    whole = partial(band, decode, slice(None))
+    return ImageFile.whole(page.imagelength, page.imagewidth, header, whole, orientation, memory)
+
+
+def _remembering(decode: _Decode, page: tifffile.TiffPage) -> _Decode:
+    """A wide image's bands are lower than its strips or tiles, so the last two rows of those are kept decoded."""
+    in_a_row = page.shaped[0] * -(-page.imagewidth // (page.tilewidth or page.imagewidth))
+    each = page.nbytes * prod(page.chunks) // page.size
+    return lru_cache(min(2 * in_a_row, _KEPT_BYTES // max(each, 1)))(decode)
 
 
 def _extras(page: tifffile.TiffPage) -> list[int]:
@@ -150,42 +153,33 @@ def _version_4_lab(pixels: Array, *, signed: bool) -> Array:
     return np.asarray(np.minimum(np.rint(pixels * stretch), 0xFFFF), np.uint16)
 
 
-def _across(page: tifffile.TiffPage) -> int:
-    """How many tiles lie side by side."""
-    return -(-page.imagewidth // (page.tilewidth or page.imagewidth))
-
-
-def _decoded(path: Path, page: tifffile.TiffPage, index: int) -> _Segment:
-    with path.open("rb") as file:
-        file.seek(page.dataoffsets[index])
-        data = file.read(min(page.databytecounts[index], page.parent.filehandle.size)) or None
-    samples, (plane, _, top, left, _), _ = page.decode(data, index, jpegtables=page.jpegtables)
-    return samples, plane, top, left
-
-
-def _stored_rows(
-    path: Path, page: tifffile.TiffPage, decoded: Callable[[int], _Segment], start: int, stop: int
-) -> Array:
+def _stored_rows(path: Path, page: tifffile.TiffPage, decode: _Decode, start: int, stop: int) -> Array:
     """(rows, columns, samples), from only those strips or tiles that hold them."""
     planes, _, rows, columns, interleaved = page.shaped
     assert page.dtype is not None
     samples = np.zeros((planes, stop - start, columns, interleaved), page.dtype)
-    if page.is_final:  # a plain array on disk, however it is cut into strips
-        with path.open("rb") as file:
+    with path.open("rb") as file:
+        if page.is_final:  # a plain array on disk, however it is cut into strips
             for number, plane in enumerate(samples):
                 file.seek(page.dataoffsets[0] + (number * rows + start) * plane[0].nbytes)
                 if file.readinto(plane.data) < plane.nbytes:
                     raise EOFError("it is cut short")
-        if not np.dtype(page.parent.byteorder + page.dtype.char).isnative:
-            samples.byteswap(inplace=True)
-    else:
-        height = page.tilelength or page.rowsperstrip
-        segments = np.arange(planes * -(-rows // height) * _across(page)).reshape(planes, -1, _across(page))
-        wanted = segments[:, start // height : -(-stop // height)]
-        for segment, number, top, left in map(decoded, wanted.ravel().tolist()):
-            if segment is not None:
-                part = segment[0, max(start - top, 0) : stop - top, : columns - left]
-                samples[number, max(top - start, 0) :, left:][: part.shape[0], : part.shape[1]] = part
+            if not np.dtype(page.parent.byteorder + page.dtype.char).isnative:
+                samples.byteswap(inplace=True)
+        else:
+            height = page.tilelength or page.rowsperstrip
+            down, across = -(-rows // height), -(-columns // (page.tilewidth or columns))
+            for index in (
+                np.arange(planes * down * across)
+                .reshape(planes, down, -1)[:, start // height : -(-stop // height)]
+                .flat
+            ):
+                file.seek(page.dataoffsets[index])
+                data = file.read(min(page.databytecounts[index], page.parent.filehandle.size)) or None
+                segment, (plane, _, top, left, _), _ = decode(data, int(index))
+                if segment is not None:
+                    part = segment[0, max(start - top, 0) : stop - top, : columns - left]
+                    samples[plane, max(top - start, 0) :, left:][: part.shape[0], : part.shape[1]] = part
     return samples[0] if planes == 1 else np.moveaxis(samples[..., 0], 0, -1)
 
 
