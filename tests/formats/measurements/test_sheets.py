@@ -26,6 +26,7 @@ QUIRKS = {
     "units": lambda text: text.replace(HEADINGS, f"{HEADINGS}\n,0-255,0-255,0-255,-,-,-"),
     "a repeated header": lambda text: text.replace("\n6,", f"\n{HEADINGS}\n6,"),
     "totals and remarks": lambda text: f"{text}Mean,1,2,3,4,5,6\nRead twice\n",
+    "labels like short hex codes": lambda text: f"{text}#103\nBatch,#204\n",
     "a typographic minus": lambda text: text.replace("-", "\N{MINUS SIGN}"),
     "headings in a comment": lambda text: "# " + text.replace(",", " "),
     "bare letters": lambda text: text.replace("*", ""),
@@ -224,6 +225,11 @@ def test_hex_codes_are_aims_but_not_readings(text, put):
         read_measurements(put(text))
     with pytest.raises(InputError, match=r"line 2.*not an sRGB colour"):
         read_patches(put(text.replace("#FF0000", "F00").replace("Hex\nF00", "Hex\n123")), need="colours")
+
+
+def test_a_list_may_have_only_short_hex_codes(put):
+    found = read_patches(put("Name,Hex,Client,Notes\nBlack,#000,,\nWhite,#fff,,"), need="colours")
+    assert found.lab[:, 0].round().tolist() == [0, 100]
 
 
 def test_hunter_lab_is_not_taken_for_cielab(put):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
 from inkcast.errors import InputError, first_few
-from inkcast.formats.measurements.headings import HEX, familiar, key, unit
+from inkcast.formats.measurements.headings import HEX, LABELS, familiar, key, unit
 from inkcast.formats.measurements.tables.table import Row, Source, Table, is_number
 
 TOP = 60  # the headings are among this many rows that are not blank
@@ -34,8 +34,8 @@ def find_headings(top: Sequence[Row]) -> tuple[tuple[int, int], int]:
     """How convincing the best row of headings is, and which row that is."""
     scores = [(familiar(cells), sum(bool(cell.strip()) and not is_number(cell) for cell in cells)) for _, cells in top]
     # Titles may use a familiar word, but headings have numbers under them.
-    numeric = [any(map(_is_value, cells)) for _, cells in top]
-    scores = [score if score[0] > 2 or any(numeric[i + 1 : i + 3]) else (0, 0) for i, score in enumerate(scores)]
+    heads = [any(_has_value(below, cells) for _, below in top[i + 1 : i + 3]) for i, (_, cells) in enumerate(top)]
+    scores = [score if score[0] > 2 or numeric else (0, 0) for score, numeric in zip(scores, heads, strict=True)]
     best = max(scores, default=(0, 0))
     return best, scores.index(best) if scores else 0
 
@@ -66,8 +66,12 @@ def find_table(file: str, rows: Iterable[Row]) -> Table:
     return replace(table, notes=(f"Remarks or totals were passed over, on line {lines}.",)) if skipped else table
 
 
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or bool(HEX.fullmatch(cell))
+def _has_value(cells: list[str], headings: list[str]) -> bool:
+    """A number or a hex code. One of three digits needs a heading that says so, since #101 is more often a label."""
+    codes = ((HEX.fullmatch(cell), heading) for cell, heading in zip_longest(cells, headings, fillvalue=""))
+    return any(map(is_number, cells)) or any(
+        code and (len(code[1]) >= 6 or key(heading) in LABELS["hex"].split()) for code, heading in codes
+    )
 
 
 def _keyword(cells: list[str]) -> tuple[str, str]:
@@ -83,7 +87,7 @@ def _patches(rows: Iterable[Row], headings: list[str], skipped: list[int]) -> It
         if not first[0].isdigit():
             if cells == headings:
                 continue
-            remark = not any(map(_is_value, cells)) and sum(map(bool, cells)) <= min(2, len(headings) / 2)
+            remark = not _has_value(cells, headings) and sum(map(bool, cells)) <= min(2, len(headings) / 2)
             comment = first[0] == "#" and not first[1:].isalnum() and len(cells) < len(headings)  # #12 is a name
             if remark or comment or _SUMMARY.fullmatch(first):
                 skipped.append(line)
