@@ -30,6 +30,11 @@ def length(vectors: Array) -> Array:
     return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
 
 
+def run_starts(plates: Array) -> Array:
+    """(pixels,): which of (channels, pixels) differ from the one before."""
+    return np.concatenate([[True], (plates[:, 1:] != plates[:, :-1]).any(axis=0)])
+
+
 @contextmanager
 def refusing(problem: str, cure: str) -> Iterator[None]:
     """Around arithmetic on what a caller gave: NumPy's errors for None, text, ragged rows and shapes become ours."""

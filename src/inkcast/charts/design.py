@@ -125,7 +125,7 @@ def _black(device: Device, limits: Inking, earlier: PrinterModel | None) -> Arra
         return limits.limits
     darkest = alone[(earlier or guess_printer(device)).lab(device.ink(alone))[:, 0].argmin()]
     others = alone.sum(axis=0) - darkest
-    return np.asarray(darkest + others * min((_total(limits) - darkest.sum()) / others.sum(), 1))
+    return np.asarray(darkest + others * min((_total(limits) - darkest.sum()) / max(others.sum(), 1 / _LEVELS), 1))
 
 
 def _overprints(inks: int) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkcast.arrays import Array, in_blocks
+from inkcast.arrays import Array, in_blocks, run_starts
 from inkcast.colorimetry import delta_e, lab_to_srgb
 from inkcast.device import Device
 from inkcast.errors import InputError
@@ -62,7 +62,7 @@ def _by_pixel(work: Callable[[Array], Array], device: Device, pixels: Array) -> 
     plates = pixels.reshape(-1, pixels.shape[-1]).T
     order = np.lexsort(plates)
     plates = plates.take(order, axis=1)
-    new = np.concatenate([[True], (plates[:, 1:] != plates[:, :-1]).any(axis=0)])
+    new = run_starts(plates)
     colours = np.empty_like(order)
     colours[order] = new.cumsum() - 1
     values = as_stored(device, plates.compress(new, axis=1).T / np.float32(np.iinfo(pixels.dtype).max))

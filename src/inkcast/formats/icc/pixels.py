@@ -11,7 +11,7 @@ from math import prod
 import imagecodecs
 import numpy as np
 
-from inkcast.arrays import Array, in_blocks, in_parallel
+from inkcast.arrays import Array, in_blocks, in_parallel, run_starts
 from inkcast.curves import Curves
 from inkcast.formats.icc.container import Header, assemble
 from inkcast.formats.icc.linking import ProfilePair, even_tone, white_is_bare
@@ -134,7 +134,7 @@ def _by_numpy(table: LookupTable, pixels: Array, dtype: np.dtype[np.generic]) ->
     for start in range(0, len(flat), _BLOCK):
         plates = np.ascontiguousarray(flat[start : start + _BLOCK].T)
         # Much of a page is paper or flat tints, so a run of equal pixels is worked out once.
-        new = np.concatenate([[True], (plates[:, 1:] != plates[:, :-1]).any(axis=0)])
+        new = run_starts(plates)
         places = np.array(list(map(np.take, positions, plates.compress(new, axis=1))))
         values = blend(nodes, *corners(table.shape, places.T, simplex=inputs)).clip(0, 1)
         sent = np.stack(list(map(np.take, answers, (values * 65535 + 0.5).astype(np.uint16).T)), axis=1)
