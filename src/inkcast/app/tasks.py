@@ -71,7 +71,7 @@ TASKS = {
                 _PRINTER,
                 hint="All the pages of one chart. If they lack its device values, add its chart file.",
             ),
-            "like": Ask("Learn from", _PRINTER, hint="This printer's other papers. One that is unlike does no harm."),
+            "like": Ask("Learn from", _PRINTER, hint="This printer's other papers. An unlike one seldom does harm."),
         },
         {"output": "{name}.icc"} | _REPORT,
         then=("install", "strip"),

@@ -28,7 +28,7 @@ def link(
     ] = None,
     black_point_compensation: Compensation = False,
     refine: Annotated[
-        Path | None, typer.Option(metavar="OLD.icc", help="The link that the proof of --readings was printed through.")
+        Path | None, typer.Option(metavar="OLD.icc", help="The link that the measured proof was printed through.")
     ] = None,
     readings: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Readings of a proof, with the source's device values.")
