@@ -241,6 +241,19 @@ def test_plates_are_not_mixed_with_an_earlier_set(press_icc, tmp_path, out):
     assert len(convert(plates[:4], press_icc, out, source=press_icc, plates=True).files) == 4
 
 
+def test_a_folder_of_plates_is_listed_no_more_often_for_more_images(press_icc, tmp_path, monkeypatch):
+    listings, glob = [], type(tmp_path).glob
+    monkeypatch.setattr(type(tmp_path), "glob", lambda folder, names: listings.append(folder) or glob(folder, names))
+    for name in "a", "a-1-b", "c":
+        Image.new("RGB", (8, 8)).save(tmp_path / f"{name}.png")
+    for _ in range(2):
+        files = convert(tmp_path, press_icc, tmp_path / "out", plates=True).files
+    assert listings.count(tmp_path / "out") == 2
+    files[-1].rename(files[-1].with_stem("c-5-Gold"))
+    with pytest.raises(InputError, match=r"earlier set: c-5-Gold\.tif"):
+        convert(tmp_path, press_icc, tmp_path / "out", plates=True)
+
+
 def test_a_note_names_its_images_unless_it_holds_for_all(press_icc, tmp_path):
     Image.new("RGB", (8, 8)).save(bare := tmp_path / "bare.png")
     Image.new("RGB", (8, 8)).save(tagged := tmp_path / "tagged.png", icc_profile=icc.srgb_profile().data)

@@ -1,7 +1,7 @@
 """What was given to convert, as jobs: an image or a set of plates each, with the names of its outputs."""
 
-import glob
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,9 +67,7 @@ class Job:
                 "Its pages have different spot channels.", "Leave out `plates`.", file=pages[0].header.source
             )
         inks = (re.sub(r"\W+", "_", ink)[:40] for ink in jobs[0].plate_names)
-        files = tuple(path.with_stem(f"{path.stem}-{at}-{ink}") for at, ink in enumerate(inks, 1))
-        _check_no_spare_plates(path, files)
-        return cls(jobs, outputs, files)
+        return cls(jobs, outputs, tuple(path.with_stem(f"{path.stem}-{at}-{ink}") for at, ink in enumerate(inks, 1)))
 
     def routed(self, router: Router) -> "Job":
         """With its routes worked out, so that threads do not each work out one that they share."""
@@ -78,13 +76,17 @@ class Job:
         return self
 
 
-def _check_no_spare_plates(output: Path, files: Sequence[Path]) -> None:
-    """Those of an earlier set of this name would be printed with the new ones."""
-    named = re.compile(rf"{re.escape(output.stem)}-\d\d?-\w+")
-    others = sorted(set(output.parent.glob(f"{glob.escape(output.stem)}-*{output.suffix}")) - set(files))
-    if spare := [one.name for one in others if named.fullmatch(one.stem) and is_written_plate(one)]:
-        problem = f"The new plates would be mixed with those of an earlier set: {first_few(spare)}."
-        raise InputError(problem, "Choose another name for the output, or move those away.", file=output)
+def _check_no_spare_plates(sets: dict[Path, tuple[Path, ...]]) -> None:
+    """Those of an earlier set of the same name would be printed with the new ones. `sets` are by their outputs."""
+    found = defaultdict[Path, set[Path]](set)
+    for folder in {output.parent for output in sets}:
+        for file in folder.glob("*"):
+            if plate := re.fullmatch(r"(.+)-\d\d?-\w+", file.stem):
+                found[folder / f"{plate[1]}{file.suffix}"].add(file)
+    for output, files in sets.items():
+        if spare := [one.name for one in sorted(found[output] - set(files)) if is_written_plate(one)]:
+            problem = f"The new plates would be mixed with those of an earlier set: {first_few(spare)}."
+            raise InputError(problem, "Choose another name for the output, or move those away.", file=output)
 
 
 def listed(given: Sequence[Path]) -> tuple[list[Path], tuple[str, ...]]:
@@ -131,14 +133,17 @@ class Trial(NamedTuple):
 def trial_run(jobs: Iterable[Job], router: Router, prices: InkPrices) -> Trial:
     """Refuse what can be refused before any long work, and tell the router what is to come."""
     files: list[Path | None] = []
-    memory = []
+    memory, plates = [], {}
     inks: dict[str, None] = {}
     for job in jobs:
         files += [*job.files, job.outputs.proof, job.outputs.gamut_warning]
         memory.append(max(page.image.memory for page in job.pages))
+        if job.pages[0].finish.plates:
+            plates[job.outputs.output] = job.files
         for page in job.pages:
             inks |= dict.fromkeys(page.inks)
             if page.is_8_bit_rgb:
                 router.expect(page.origin, page.image.rows * page.image.columns)
+    _check_no_spare_plates(plates)
     check_prices(prices, list(inks))
     return Trial([file for file in files if file], memory)
