@@ -326,3 +326,14 @@ def test_ink_is_weighed_and_priced(built, out):
     for weights, message in ({"K": 1}, "C, M, Y"), ({"*": 1, "Pink": 2}, "no ink called Pink"):
         with pytest.raises(InputError, match=message):
             convert(halves, built(), out, prices=InkPrices(weights))
+
+
+def test_a_folder_gives_its_webp_and_avif_and_names_its_heic(press_icc, tmp_path):
+    (tmp_path / "c.HEIC").touch()
+    with pytest.raises(InputError, match="Export HEIC"):
+        convert(tmp_path, press_icc, tmp_path / "out")
+    for name in "a.webp", "b.AVIF":
+        Image.new("RGB", (8, 8)).save(tmp_path / name)
+    result = convert(tmp_path, press_icc, tmp_path / "out")
+    assert [file.name for file in result.files] == ["a.tif", "b.tif"]
+    assert "Passed over, as not TIFF, PNG, JPEG, WebP or AVIF: c.HEIC." in result.notes

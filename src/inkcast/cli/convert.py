@@ -13,7 +13,8 @@ from inkcast.results import Facts
 
 def convert(
     image: Annotated[
-        list[Path], typer.Argument(help="A TIFF, PNG or JPEG; several, or a folder of them; or one design's plates.")
+        list[Path],
+        typer.Argument(help="A TIFF, PNG, JPEG, WebP or AVIF; several, or a folder of them; or one design's plates."),
     ],
     profile: Annotated[Path, typer.Argument(help="The printer's ICC profile, or a device link.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The TIFF to write, or a folder for many images.")],

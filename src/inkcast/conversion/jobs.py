@@ -13,7 +13,15 @@ from inkcast.conversion.options import InkPrices
 from inkcast.conversion.plates import joined_plates
 from inkcast.conversion.routes import Router
 from inkcast.errors import InputError, first_few
-from inkcast.formats.images import Contents, ImageFile, Picture, is_written_plate, open_pages, passed_over
+from inkcast.formats.images import (
+    IMAGE_FORMATS,
+    Contents,
+    ImageFile,
+    Picture,
+    is_written_plate,
+    open_pages,
+    passed_over,
+)
 
 
 @dataclass(frozen=True)
@@ -98,10 +106,11 @@ def listed(given: Sequence[Path]) -> tuple[list[Path], tuple[str, ...]]:
             continue
         inside = Contents.of(path)
         if not inside.images:
-            raise InputError("This folder holds no TIFF, PNG or JPEG.", "Give the folder of the images.", file=path)
+            cure = "Give the folder of the images. Export HEIC and raw files as JPEG or TIFF first."
+            raise InputError(f"This folder holds no {IMAGE_FORMATS}.", cure, file=path)
         files += inside.images
         strays += inside.strays
-    return files, passed_over(strays)
+    return files, passed_over(strays, f"not {IMAGE_FORMATS}")
 
 
 def jobs_for(images: Picture | Sequence[Path], outputs: Outputs, router: Router, finish: Finish) -> Iterator[Job]:

@@ -65,7 +65,7 @@ def test_cmyk_jpeg_is_not_inverted(tmp_path):
     assert read_image(tmp_path / "a.jpg").pixels[0, 0].tolist() == pytest.approx([200, 100, 0, 30], abs=1)
 
 
-@pytest.mark.parametrize("suffix", ["png", "jpg", "tif"])
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "webp", "avif"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_rotation_tags(tmp_path, suffix, orientation):
     exif, path = Image.Exif(), tmp_path / f"a.{suffix}"
@@ -112,7 +112,7 @@ def test_a_second_page_of_another_kind_makes_no_stack(tmp_path, second):
 def test_a_raw_file_that_begins_like_a_tiff_is_not_one(tmp_path, magic):
     tifffile.imwrite(path := tmp_path / "a.raw", noise(1, np.uint16)[..., 0], byteorder="<")
     path.write_bytes(magic + path.read_bytes()[4:])
-    with pytest.raises(InputError, match="not a PNG, JPEG or TIFF"):
+    with pytest.raises(InputError, match="not a TIFF, PNG"):
         read_image(path)
 
 
@@ -127,7 +127,7 @@ def test_a_damaged_profile_is_refused():
         Picture(noise(3), profile=b"nonsense" * 40).srgb()
 
 
-@pytest.mark.parametrize("suffix", ["png", "jpg", "tif"])
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "webp", "avif"])
 @pytest.mark.parametrize("kept", [0, 0.01, 0.1, 0.7])
 def test_a_file_cut_short_is_refused(tmp_path, suffix, kept):
     path = tmp_path / f"a.{suffix}"
@@ -182,3 +182,53 @@ def test_a_progressive_jpeg_too_large_for_a_gigabyte_is_refused_by_its_header(tm
 def test_the_header_tells_the_memory_that_decoding_takes(tmp_path, name, mode, how, per_pixel):
     Image.new(mode, (200, 200)).save(tmp_path / name, **how)
     assert next(open_pages(tmp_path / name)).memory / 200**2 == pytest.approx(per_pixel, abs=0.1)
+
+
+@pytest.mark.parametrize("suffix", ["webp", "avif"])
+@pytest.mark.parametrize("mode", ["L", "LA", "RGB", "RGBA"])
+def test_webp_and_avif_keep_their_profile_and_alpha(tmp_path, suffix, mode):
+    colour, profile = (200, 100, 50, 128)[: len(mode)], imagecodecs.cms_profile("adobergb")
+    Image.new(mode, (20, 12), colour).save(path := tmp_path / f"a.{suffix}", icc_profile=profile, quality=100)
+    picture = read_image(path)
+    assert picture.profile == profile
+    assert picture.pixels[0, 0].astype(int) == pytest.approx(colour[:3] if "RGB" in mode else 200, abs=2)
+    assert picture.alpha[0, 0] == colour[-1] if "A" in mode else picture.alpha is None
+
+
+@pytest.mark.parametrize("suffix", ["webp", "avif"])
+def test_webp_and_avif_are_not_held_to_pillows_size_limit(tmp_path, monkeypatch, suffix):
+    Image.fromarray(noise(3)).save(path := tmp_path / f"a.{suffix}")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    assert read_image(path).pixels.shape == (12, 20, 3)
+
+
+@pytest.mark.parametrize("suffix", ["webp", "avif"])
+def test_an_animation_is_refused(tmp_path, suffix):
+    first, second = Image.fromarray(noise(3)), Image.fromarray(~noise(3))
+    first.save(path := tmp_path / f"a.{suffix}", save_all=True, append_images=[second])
+    with pytest.raises(InputError, match="animation"):
+        read_image(path)
+
+
+@pytest.mark.parametrize(
+    ("box", "cause"),
+    [
+        (b"colrnclx\0\x09\0\x10", "high dynamic range"),
+        (b"colrnclx\0\x01\0\x12", "high dynamic range"),
+        (b"colrnclx\0\x0c\0\x0d", "not marked as sRGB"),
+        (b"colrnclx\0\x01\0\x08", "not marked as sRGB"),
+        (b"freenclx\0\x01\0\x0d", "not marked as sRGB"),
+    ],
+)
+def test_an_avif_of_unknown_colour_is_refused(tmp_path, box, cause):
+    Image.fromarray(noise(3)).save(path := tmp_path / "a.avif")
+    path.write_bytes(path.read_bytes().replace(b"colrnclx\0\x01\0\x0d", box))
+    with pytest.raises(InputError, match=cause):
+        read_image(path)
+
+
+@pytest.mark.parametrize("brands", [b"heic\0\0\0\0mif1MiHB", b"mif1\0\0\0\0mif1heix"])
+def test_heic_is_told_what_to_become(tmp_path, brands):
+    (tmp_path / "a.jpg").write_bytes(b"\0\0\0\x18ftyp" + brands)
+    with pytest.raises(InputError, match=r"HEIC.*Export it.*JPEG"):
+        read_image(tmp_path / "a.jpg")

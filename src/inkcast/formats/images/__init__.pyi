@@ -18,6 +18,7 @@ from .png import png_pages as png_pages
 from .provenance import is_segmentation as is_segmentation
 from .provenance import is_written_plate as is_written_plate
 from .provenance import tiff_software as tiff_software
+from .reading import IMAGE_FORMATS as IMAGE_FORMATS
 from .reading import IMAGE_SUFFIXES as IMAGE_SUFFIXES
 from .reading import open_pages as open_pages
 from .reading import read_image as read_image
@@ -29,3 +30,4 @@ from .tiff import TiffPages as TiffPages
 from .tiff import tiff_pages_writer as tiff_pages_writer
 from .tiff import tiff_writer as tiff_writer
 from .tiff_reading import tiff_pages as tiff_pages
+from .web import web_pages as web_pages

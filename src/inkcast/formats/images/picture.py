@@ -22,6 +22,7 @@ _SPACES = {1: "GRAY", 3: "RGB", 4: "CMYK"}
 _PROFILE_SPACE = slice(16, 20)  # in its header. darktable and libvips leave an RGB profile in a grey image
 # What the decoders raise on a damaged file; those of imagecodecs are RuntimeErrors.
 _DAMAGE = (OSError, ValueError, RuntimeError, SyntaxError, EOFError, LookupError, TypeError, ArithmeticError)
+_HDR_CURVES = (16, 18)  # PQ and HLG, as ITU-T H.273 numbers them
 _limit_lock = threading.Lock()
 
 
@@ -62,6 +63,11 @@ class Picture:
         """With its pixels, alpha and spots all cut or turned alike."""
         alpha, spots = (None if part is None else change(part) for part in (self.alpha, self.spots))
         return replace(self, pixels=change(self.pixels), alpha=alpha, spots=spots)
+
+    def with_samples(self, samples: Array) -> "Picture":
+        """This header with decoded grey or RGB, which alpha may follow."""
+        samples, channels = np.atleast_3d(samples), self.pixels.shape[2]
+        return replace(self, pixels=samples[..., :channels], alpha=None if samples.shape[2] % 2 else samples[..., -1])
 
     def srgb(self) -> Array:
         """(rows, columns, 3), of the pixels' type. Grey and RGB without a profile are taken to be sRGB already."""
@@ -140,9 +146,15 @@ def check_size(columns: int, rows: int, path: Path) -> None:
         raise InputError(f"The image has {columns} × {rows} pixels.", cure, file=path)
 
 
+def refuse_hdr(curve: int, kind: str, path: Path) -> None:
+    if curve in _HDR_CURVES:
+        problem = f"This {kind} has a high dynamic range, which no print has."
+        raise InputError(problem, "Export it without HDR.", file=path)
+
+
 @contextmanager
 def pillow_limit(module: ModuleType, name: str, value: int | None) -> Iterator[None]:
-    """Pillow's limits are lower than ours, and are the whole process's, so one is raised only for a header."""
+    """Pillow's limits are lower than ours, and are the whole process's, so one is raised only while needed."""
     with _limit_lock:
         usual = getattr(module, name)
         setattr(module, name, value)

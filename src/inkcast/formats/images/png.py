@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,21 @@ from PIL import Image, PngImagePlugin
 from inkcast.arrays import Array
 from inkcast.colorimetry import srgb_decode
 from inkcast.errors import InputError
-from inkcast.formats.images.picture import ORIENTATION, ImageFile, Picture, check_size, pillow_limit, stated_dpi
+from inkcast.formats.images.picture import (
+    ORIENTATION,
+    ImageFile,
+    Picture,
+    check_size,
+    pillow_limit,
+    refuse_hdr,
+    stated_dpi,
+)
 
 _SRGB = (1 / 2.2, 0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)  # gamma; x and y of white, red, green, blue
 # The cICP chunk numbers primaries and tone curves as ITU-T H.273 does. The wide primaries are BT.2020 and Display P3.
 _CODES = re.compile(rb"\0\0\0\x04cICP(..)", re.DOTALL)
 _WIDE = {9: (0.708, 0.292, 0.17, 0.797, 0.131, 0.046), 12: (0.68, 0.32, 0.265, 0.69, 0.15, 0.06)}
-_LINEAR, _HDR = 8, (16, 18)
+_LINEAR = 8
 _CHUNK_BYTES = 64 * 2**20  # unpacked. A profile with tables, or Photoshop's history, passes Pillow's 1 MB
 _DEPTH_AT, _IN_COLOUR = 24, 2  # the file's bits for each sample, and a bit of the byte after that
 
@@ -45,8 +52,7 @@ def png_pages(path: Path) -> Iterator[ImageFile]:
     header = Picture(nothing, None, profile, stated_dpi(image.info.get("dpi")), str(path))
 
     def decode() -> Picture:
-        samples = np.atleast_3d(imagecodecs.png_decode(path.read_bytes()))
-        return replace(header, pixels=samples[..., :channels], alpha=None if samples.shape[2] % 2 else samples[..., -1])
+        return header.with_samples(imagecodecs.png_decode(path.read_bytes()))
 
     per_pixel = (channels + image.has_transparency_data) * nothing.itemsize
     memory = per_pixel * image.width * image.height + path.stat().st_size
@@ -70,8 +76,7 @@ def png_bytes(pixels: Array, palette: Array | None = None, title: str = "") -> b
 def _coded_profile(chunks: bytes, channels: int, path: Path) -> bytes | None:
     """What the cICP chunk names, if that is not close to sRGB. Video's tone curves are taken as sRGB's."""
     primaries, curve = found[1] if (found := _CODES.search(chunks)) else (0, 0)
-    if curve in _HDR:
-        raise InputError("This PNG has a high dynamic range, which no print has.", "Export it without HDR.", file=path)
+    refuse_hdr(curve, "PNG", path)
     if channels == 1:  # grey has no primaries
         return _described_profile({"gamma": 1}, channels) if curve == _LINEAR else None
     if primaries not in _WIDE and curve != _LINEAR:

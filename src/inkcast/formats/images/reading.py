@@ -1,5 +1,6 @@
 """Opening an image of any format. Each format's library is loaded only when a file needs it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,9 +10,15 @@ from inkcast.formats import images
 from inkcast.formats.images.picture import ImageFile, Picture, damage_reported
 from inkcast.formats.output import StrPath
 
-IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jfif")
-_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")  # in full, since Olympus's and Panasonic's raw files begin alike
-_READERS = {b"\x89PNG": "png_pages", b"\xff\xd8\xff": "jpeg_pages"} | dict.fromkeys(_TIFF, "tiff_pages")
+IMAGE_FORMATS = "TIFF, PNG, JPEG, WebP or AVIF"
+IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif")
+_READERS = {  # by how a file begins
+    rb"II[*+]\0|MM\0[*+]": "tiff_pages",  # in full, since Olympus's and Panasonic's raw files begin alike
+    rb"\x89PNG": "png_pages",
+    rb"\xff\xd8\xff": "jpeg_pages",
+    rb"RIFF....WEBP|....ftyp(....)*avi[fs]": "web_pages",
+}
+_HEIC = rb"....ftyp(....)*he[iv][cx]"
 
 
 def read_image(path: StrPath) -> Picture:
@@ -29,9 +36,12 @@ def read_image(path: StrPath) -> Picture:
 def open_pages(path: StrPath) -> Iterator[ImageFile]:
     """Each full image in a file; previews and masks are passed over. There is at least one."""
     with Path(path).open("rb") as file:
-        start = file.read(4)
-    reader = next((reader for magic, reader in _READERS.items() if start.startswith(magic)), None)
+        start = file.read(32)
+    reader = next((reader for magic, reader in _READERS.items() if re.match(magic, start, re.DOTALL)), None)
+    if reader is None and re.match(_HEIC, start, re.DOTALL):
+        cure = "Export it from your photo program as a JPEG or a TIFF, with its profile."
+        raise InputError("This is a HEIC image, which Inkcast cannot read.", cure, file=path)
     if reader is None:
-        raise InputError("This is not a PNG, JPEG or TIFF image.", "Save it as one of those.", file=path)
+        raise InputError(f"This is not a {IMAGE_FORMATS} image.", "Save it as one of those.", file=path)
     with damage_reported(path):
         yield from getattr(images, reader)(Path(path))
