@@ -62,6 +62,41 @@ def test_what_a_program_drew_is_left_out(shape, colour, format):
     assert found[~truth].mean() < 0.05 and found[truth].mean() > 0.95
 
 
+def with_scale_bar(pixels, ground, quality):
+    image, ink = Image.fromarray(pixels), "black" if ground == "white" else "white"
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((99, 85, 150, 108), ground)
+    draw.rectangle((104, 102, 145, 104), ink)
+    draw.text((110, 88), "50 um", ink)
+    image.save(file := BytesIO(), "JPEG", quality=quality)
+    return np.asarray(Image.open(file))
+
+
+@pytest.mark.parametrize("quality", [75, 90])
+@pytest.mark.parametrize(("ground", "offset"), [("white", 0), ("black", 0), ("black", -300)])
+def test_a_scale_bars_small_box_is_left_out_of_a_jpeg(ground, offset, quality):
+    """With the offset, the ink is crushed to the box's own black and touches it."""
+    pixels = Press(pitch=22).print({"K": 0.1}, (120, 160)).pixels * (1 - offset / 200) + offset
+    found = photographed(with_scale_bar(np.clip(pixels, 0, 255).astype(np.uint8), ground, quality))
+    assert found[85:109, 99:151].mean() < 0.05
+    found[82:112, 96:154] = True
+    assert found.all()
+
+
+def test_nearly_white_paper_round_a_scale_bar_is_counted():
+    paper = np.full((120, 160, 3), 231, np.uint8)
+    paper[80:, 60:] = 238
+    assert photographed(with_scale_bar(paper, "white", 85))[:, :90].all()
+
+
+def test_a_label_is_left_out_beside_a_larger_scale_bar():
+    pixels = tint().copy()
+    pixels[80:110, 90:150] = pixels[5:25, 5:55] = 0
+    pixels[100:103, 95:145] = 255
+    found = photographed(pixels)
+    assert not found[80:110, 90:150].any() and not found[5:25, 5:55].any()
+
+
 @pytest.mark.parametrize("level", [0.03, 0.3, 0.8])
 @pytest.mark.parametrize(("gain", "offset"), [(1.5, 0), (np.linspace(0.8, 1.6, 160)[:, None], 0), (3, -550)])
 def test_burnt_out_paper_and_crushed_ink_are_counted(level, gain, offset):

@@ -1,5 +1,6 @@
 """The field of view: the part of a photograph that shows the print."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ _LEAST_FRINGE, _MOST_FRINGE = 0.04, 0.2  # of the radius
 _FRINGE_COLOUR = 0.12  # of the field's sRGB level: a change towards the rim that would pass for a pale ink
 _SKETCH = 640  # the most pixels along the longer side in which margins are looked for
 _RINGING = 6  # 8-bit levels by which JPEG moves most of a flat colour, even beside text
+_LOUD_RINGING = 20  # and nearly all of a small box, at quality 75
+_BAR_LENGTH, _BAR_CONTRAST = 0.3, 80  # the least of a scale bar: as a share of its box's width, and in 8-bit levels
+_PIECES = 4  # of each colour, that are tried as boxes: the largest may be dots that have run together
 _LEAST_DRAWN = 0.001  # of the image: a smaller box cannot move a coverage
 _RAGGED = 0.01  # of the image: the bays that JPEG, and dots of the margin's colour, leave in a picture's outline
 _LEAST_PICTURE, _LARGEST_BOX = 0.25, 0.25  # of the image: or else they are a dot, and paper with dots on it
@@ -41,6 +45,7 @@ def photographed(pixels: Array) -> Array:
     """(rows, columns): False on what a program drew, such as a margin, a caption or the box of a scale bar.
 
     Those have one exact colour. So have burnt-out paper and crushed blacks, but they lie all among the dots.
+    A box that holds a scale bar need be neither exact nor alone in its colour.
     """
     skip = -(-max(pixels.shape) // _SKETCH)
     small = eight_bit(pixels[::skip, ::skip]).astype(np.int32)
@@ -49,13 +54,18 @@ def photographed(pixels: Array) -> Array:
     flat = (corner == codes[:-1, 1:]) & (corner == codes[1:, :-1]) & (corner == codes[:-1, :-1])
     colours, counts = np.unique(corner[flat], return_counts=True)
     drawn = np.zeros(codes.shape, bool)
-    for i in np.argsort(-counts)[:3]:
-        if counts[i] > _LEAST_DRAWN * codes.size:
-            change = (small - small[codes == colours[i]][0]).astype(np.float32)
-            apart = np.maximum(np.abs(change @ LUMA), length(change) / 3)  # JPEG smears colour more than brightness
+    common = {int(colours[i]) for i in np.argsort(-counts)[:3] if counts[i] > _LEAST_DRAWN * codes.size}
+    for code in common | {0x000000, 0xFFFFFF}:  # JPEG leaves nothing flat in a small box
+        change = (small - [code >> 16, code >> 8 & 255, code & 255]).astype(np.float32)
+        apart = np.maximum(np.abs(change @ LUMA), length(change) / 3)  # JPEG smears colour more than brightness
+        for box in (*_boxes(apart <= _RINGING), *_boxes(apart <= _LOUD_RINGING)):
+            if _has_bar(box, apart) and _ends_abruptly(box, apart):
+                drawn |= box
+        if code in common:
             ground = apart <= _RINGING
-            for part in _margin(ground), _box(ground):
-                if (part & ground).sum() > ground.sum() / 2 and _ends_abruptly(part, apart):
+            rest = ground & ~drawn
+            for part in _margin(ground), *_boxes(rest):
+                if (part & rest).sum() > rest.sum() / 2 and _ends_abruptly(part, apart):
                     drawn |= part
     if not drawn.any():
         return np.ones(pixels.shape[:2], bool)
@@ -77,21 +87,38 @@ def _margin(ground: Array) -> Array:
     return np.asarray(~(down | across) & convex)
 
 
-def _box(ground: Array) -> Array:
-    """The largest piece of `ground` with all that is written on it, if it is an upright rectangle."""
-    piece, box = _largest(ground), np.zeros_like(ground)
-    window = ndimage.find_objects(piece.view(np.uint8))[0]
-    within = ndimage.binary_dilation(piece)[window]
-    sides = np.r_[within[0], within[-1], within[:, 0], within[:, -1]]
-    box[window] = sides.mean() > 0.9 and within.size < _LARGEST_BOX * ground.size
-    return box
+def _boxes(ground: Array) -> Iterator[Array]:
+    """Upright rectangles in the largest pieces of `ground`, with all that is written on them."""
+    pieces = ndimage.label(ground)[0]
+    windows, areas = ndimage.find_objects(pieces), np.bincount(pieces[ground], minlength=1)[1:]
+    for i in np.argsort(-areas)[:_PIECES]:
+        box = np.zeros_like(ground)
+        within, inside = ndimage.binary_fill_holes(pieces[windows[i]] == i + 1), box[windows[i]]
+        while within.size > _LEAST_DRAWN * ground.size:  # pare off any dots of the same colour that touch it
+            sides = [side.mean() for side in (within[0], within[-1], within[:, 0], within[:, -1])]
+            if min(sides) > 0.8:
+                if within.size < _LARGEST_BOX * ground.size:
+                    inside[:] = True
+                    yield box
+                break
+            rest = (np.s_[1:], np.s_[:-1], np.s_[:, 1:], np.s_[:, :-1])[np.argmin(sides)]
+            within, inside = within[rest], inside[rest]
+
+
+def _has_bar(box: Array, apart: Array) -> bool:
+    """Whether a long, level, thin line is drawn in the box, as there is not in a dot or in a gap between dots."""
+    marks = apart[ndimage.find_objects(box.view(np.uint8))[0]] > _BAR_CONTRAST
+    run = int(_BAR_LENGTH * marks.shape[1]) + 1
+    rows = ndimage.minimum_filter1d(marks, run, mode="constant").any(axis=1)
+    return bool(0 < rows.sum() < min(run, len(marks)) / 2)
 
 
 def _ends_abruptly(part: Array, apart: Array) -> bool:
     """Smooth or burnt-out paper fades into the paper beside it."""
     near = ndimage.binary_dilation(part)
     beside = apart[ndimage.binary_dilation(near) & ~near]
-    return bool((beside > 2 * _RINGING).sum() > 0.7 * len(beside))
+    rim = apart[part & ndimage.binary_dilation(~part, iterations=2)]
+    return bool(len(rim) and (beside > np.median(rim) + 2 * _RINGING).sum() > 0.7 * len(beside))
 
 
 def _largest(plane: Array) -> Array:
