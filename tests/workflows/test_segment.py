@@ -245,6 +245,14 @@ def test_a_sensors_raw_counts_are_linear_light_and_so_are_its_solids(bits):
     assert dark.typical_colour() == pytest.approx(found.typical_colour() / 5, abs=0.003)
 
 
+def test_a_white_bar_drawn_on_raw_counts_does_not_hide_their_range():
+    raw = np.round(4095 * srgb_decode(printed(C=0.2, M=0.7).pixels / 255)).astype(np.uint16)
+    raw[10:14, 10:50] = 65535
+    assert open_micrograph(raw).white == 4095
+    raw[printed(C=0.2, M=0.7).labels == 0] = 65535  # too much to be a mark: this is burnt-out paper
+    assert open_micrograph(raw).white is None
+
+
 def test_sixteen_bits_without_a_profile_may_be_linear():
     pixels = printed(C=0.2, M=0.7).pixels
     assert "`linear`" in open_micrograph(pixels * np.uint16(257)).notes[0]

@@ -26,6 +26,7 @@ from inkcast.microscopy import (
 Photograph = StrPath | Picture | Array  # an array is sRGB, (rows, columns, 3), as uint8 or uint16
 Crop = tuple[int, int, int, int]  # left, top, width, height
 _SENSOR_BITS = (10, 12, 14)
+_MOST_MARKED = 0.05  # of the image: a scale bar, its lettering and its box
 
 
 def open_micrograph(
@@ -78,7 +79,8 @@ def _linear_white(picture: Picture, linear: bool) -> tuple[int | None, tuple[str
     if picture.pixels.dtype == np.uint8:
         return 255 if linear else None, ()
     # Only a sensor's raw counts are stored without being scaled to the file's range.
-    brightest = picture.pixels.max()
+    marked = picture.pixels == 65535  # a program draws in the file's white, not the sensor's
+    brightest = picture.pixels.max(where=~marked, initial=0) if marked.mean() < _MOST_MARKED else 65535
     bits = next(bits for bits in (*_SENSOR_BITS, 16) if brightest < 1 << bits)
     if linear:
         return (1 << bits) - 1, ()
