@@ -336,4 +336,4 @@ def test_a_folder_gives_its_webp_and_avif_and_names_its_heic(press_icc, tmp_path
         Image.new("RGB", (8, 8)).save(tmp_path / name)
     result = convert(tmp_path, press_icc, tmp_path / "out")
     assert [file.name for file in result.files] == ["a.tif", "b.tif"]
-    assert "Passed over, as not TIFF, PNG, JPEG, WebP or AVIF: c.HEIC." in result.notes
+    assert "Passed over, as not TIFF, PNG, JPEG, BMP, WebP or AVIF: c.HEIC." in result.notes

@@ -217,13 +217,13 @@ def test_what_is_no_photograph_is_named_and_passed_over(inkcast, two):
     assert inkcast("segment", two / "C20M50.png", "--inks", "C,M", *drawn).exit_code == 0
     for name in "C20M50", "C20M50_overlay":  # marked as a simulated micrograph is, and as overlays once were
         (two / f"{name}.png").write_bytes(png_bytes(np.array(Image.open(two / "C20M50.png"))))
-    (two / "C50Y20.png").rename(two / "C50Y20.bmp")
+    (two / "C50Y20.png").rename(two / "C50Y20.czi")
     for name in "again", "truth":
         (two / name).mkdir()
     result = study(two, shutil.copy(SOLIDS, two), methods=[])
     assert result.names == ["C20M50"]
     assert result.notes == [
-        "Passed over, as not TIFF, PNG or JPEG: C50Y20.bmp.",
+        "Passed over, as not TIFF, PNG, JPEG, BMP, WebP or AVIF: C50Y20.czi.",
         "Passed over, as subfolders are not searched: again.",
         "Passed over, as Inkcast's own labels or overlays: C20M50_a.png, C20M50_b.png, C20M50_overlay.png.",
     ]

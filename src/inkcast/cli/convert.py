@@ -14,7 +14,7 @@ from inkcast.results import Facts
 def convert(
     image: Annotated[
         list[Path],
-        typer.Argument(help="A TIFF, PNG, JPEG, WebP or AVIF; several, or a folder of them; or one design's plates."),
+        typer.Argument(help="An image, such as a TIFF or JPEG; several, or a folder of them; or one design's plates."),
     ],
     profile: Annotated[Path, typer.Argument(help="The printer's ICC profile, or a device link.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The TIFF to write, or a folder for many images.")],

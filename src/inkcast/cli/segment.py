@@ -19,7 +19,7 @@ CropText = Annotated[str | None, typer.Option(metavar="LEFT,TOP,WIDTH,HEIGHT", h
 
 
 def segment(
-    image: Annotated[Path, typer.Argument(help="A photograph of printed dots: PNG, JPEG or TIFF.")],
+    image: Annotated[Path, typer.Argument(help="A photograph of printed dots, such as a TIFF or JPEG.")],
     inks: Annotated[str, typer.Option(help="One to four names, such as C,M or blue,brown or glaze=#c08040.")],
     method: Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")] = "default",
     labels: Annotated[Path | None, typer.Option(help="Write a PNG with bit i set where the i-th ink lies.")] = None,

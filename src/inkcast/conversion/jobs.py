@@ -110,7 +110,7 @@ def listed(given: Sequence[Path]) -> tuple[list[Path], tuple[str, ...]]:
             raise InputError(f"This folder holds no {IMAGE_FORMATS}.", cure, file=path)
         files += inside.images
         strays += inside.strays
-    return files, passed_over(strays, f"not {IMAGE_FORMATS}")
+    return files, passed_over(strays)
 
 
 def jobs_for(images: Picture | Sequence[Path], outputs: Outputs, router: Router, finish: Finish) -> Iterator[Job]:

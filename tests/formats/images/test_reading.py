@@ -127,7 +127,7 @@ def test_a_damaged_profile_is_refused():
         Picture(noise(3), profile=b"nonsense" * 40).srgb()
 
 
-@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "webp", "avif"])
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "bmp", "webp", "avif"])
 @pytest.mark.parametrize("kept", [0, 0.01, 0.1, 0.7])
 def test_a_file_cut_short_is_refused(tmp_path, suffix, kept):
     path = tmp_path / f"a.{suffix}"
@@ -232,3 +232,20 @@ def test_heic_is_told_what_to_become(tmp_path, brands):
     (tmp_path / "a.jpg").write_bytes(b"\0\0\0\x18ftyp" + brands)
     with pytest.raises(InputError, match=r"HEIC.*Export it.*JPEG"):
         read_image(tmp_path / "a.jpg")
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB"])
+def test_a_bmp_reads_as_the_same_image_in_a_png(tmp_path, mode):
+    for name in "a.bmp", "a.png":
+        Image.fromarray(noise(3)).convert(mode).save(tmp_path / name, dpi=(254, 254))
+    bmp, png = read_image(tmp_path / "a.bmp"), read_image(tmp_path / "a.png")
+    assert np.array_equal(bmp.pixels, png.pixels)
+    assert (bmp.profile, bmp.alpha, bmp.dpi) == (None, None, pytest.approx((254, 254), abs=0.01))
+
+
+def test_a_bmp_keeps_its_profile(tmp_path):
+    profile = imagecodecs.cms_profile("adobergb")
+    header = struct.pack("<3I2H40x4s52x2I4x", 124, 1, 1, 1, 24, b"DEBM", 128, len(profile))
+    (tmp_path / "a.bmp").write_bytes(b"BM" + struct.pack("<8xI", 138) + header + bytes([3, 2, 1, 0]) + profile)
+    picture = read_image(tmp_path / "a.bmp")
+    assert (picture.pixels.tolist(), picture.profile) == ([[[1, 2, 3]]], profile)

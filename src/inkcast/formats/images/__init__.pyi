@@ -13,6 +13,7 @@ from .picture import MAX_PIXELS as MAX_PIXELS
 from .picture import Bands as Bands
 from .picture import ImageFile as ImageFile
 from .picture import Picture as Picture
+from .pillow_formats import pillow_pages as pillow_pages
 from .png import png_bytes as png_bytes
 from .png import png_pages as png_pages
 from .provenance import is_segmentation as is_segmentation
@@ -30,4 +31,3 @@ from .tiff import TiffPages as TiffPages
 from .tiff import tiff_pages_writer as tiff_pages_writer
 from .tiff import tiff_writer as tiff_writer
 from .tiff_reading import tiff_pages as tiff_pages
-from .web import web_pages as web_pages

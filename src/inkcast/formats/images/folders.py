@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inkcast.errors import first_few
-from inkcast.formats.images.reading import IMAGE_SUFFIXES
+from inkcast.formats.images.reading import IMAGE_FORMATS, IMAGE_SUFFIXES
 from inkcast.formats.output import StrPath
 
 
@@ -29,6 +29,6 @@ class Contents(NamedTuple):
         return found
 
 
-def passed_over(paths: Sequence[Path], why: str = "not TIFF, PNG or JPEG") -> tuple[str, ...]:
+def passed_over(paths: Sequence[Path], why: str = f"not {IMAGE_FORMATS}") -> tuple[str, ...]:
     """A note, if there are any."""
     return (f"Passed over, as {why}: {first_few([path.name for path in paths])}.",) * bool(paths)

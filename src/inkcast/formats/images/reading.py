@@ -10,13 +10,13 @@ from inkcast.formats import images
 from inkcast.formats.images.picture import ImageFile, Picture, damage_reported
 from inkcast.formats.output import StrPath
 
-IMAGE_FORMATS = "TIFF, PNG, JPEG, WebP or AVIF"
-IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif")
+IMAGE_FORMATS = "TIFF, PNG, JPEG, BMP, WebP or AVIF"
+IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".webp", ".avif")
 _READERS = {  # by how a file begins
     rb"II[*+]\0|MM\0[*+]": "tiff_pages",  # in full, since Olympus's and Panasonic's raw files begin alike
     rb"\x89PNG": "png_pages",
     rb"\xff\xd8\xff": "jpeg_pages",
-    rb"RIFF....WEBP|....ftyp(....)*avi[fs]": "web_pages",
+    rb"BM.{13}\0\0\0|RIFF....WEBP|....ftyp(....)*avi[fs]": "pillow_pages",
 }
 _HEIC = rb"....ftyp(....)*he[iv][cx]"
 

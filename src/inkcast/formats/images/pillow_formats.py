@@ -1,6 +1,7 @@
-"""WebP and AVIF images, which Pillow decodes to 8 bits."""
+"""BMP, WebP and AVIF images, which Pillow decodes to 8 bits."""
 
 import re
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,15 +17,17 @@ from inkcast.formats.images.picture import (
     check_size,
     pillow_limit,
     refuse_hdr,
+    stated_dpi,
 )
 
 # An AVIF's colr boxes, which Pillow does not show, number primaries and tone curves as ITU-T H.273 does.
 _CODES = re.compile(rb"\0\0\0\x13colrnclx\0(.)\0(.)", re.DOTALL)
 _SRGB_PRIMARIES, _SRGB_CURVES = (1, 2), (1, 2, 6, 13)  # 2 is unspecified, and video's curves are taken as sRGB's
 _BYTES_A_PIXEL = 13  # measured, at the peak of decoding
+_BMP_HEADER, _BMP_COLOUR = 14, struct.Struct("<I52x4s52x2I")  # BITMAPV5HEADER: size, colour space, profile's place
 
 
-def web_pages(path: Path) -> Iterator[ImageFile]:
+def pillow_pages(path: Path) -> Iterator[ImageFile]:
     with _open(path) as image:
         check_size(*image.size, path)
         if getattr(image, "is_animated", False):
@@ -32,12 +35,15 @@ def web_pages(path: Path) -> Iterator[ImageFile]:
         profile, orientation = image.info.get("icc_profile"), image.getexif().get(ORIENTATION, 1)
     if image.format == "AVIF":
         _check_codes(path, bool(profile))
-    channels = len(image.mode.removesuffix("A"))
-    header = Picture(np.empty((0, 0, channels), np.uint8), None, profile, None, str(path))
+    if image.format == "BMP":
+        profile = _bmp_profile(path)
+    mode = {"1": "L", "P": "RGB"}.get(image.mode, image.mode)
+    nothing = np.empty((0, 0, len(mode.removesuffix("A"))), np.uint8)
+    header = Picture(nothing, None, profile, stated_dpi(image.info.get("dpi")), str(path))
 
     def decode() -> Picture:
         with _open(path) as image:
-            return header.with_samples(np.asarray(image))
+            return header.with_samples(np.asarray(image if image.mode == mode else image.convert(mode)))
 
     memory = _BYTES_A_PIXEL * image.width * image.height
     yield ImageFile.whole(image.height, image.width, header, decode, orientation, memory)
@@ -46,8 +52,17 @@ def web_pages(path: Path) -> Iterator[ImageFile]:
 @contextmanager
 def _open(path: Path) -> Iterator[Image.Image]:
     """The limit stays lifted, because the AVIF decoder goes by it too, and would stop at 45 megapixels."""
-    with pillow_limit(Image, "MAX_IMAGE_PIXELS", None), Image.open(path, formats=("WEBP", "AVIF")) as image:
+    with pillow_limit(Image, "MAX_IMAGE_PIXELS", None), Image.open(path, formats=("BMP", "WEBP", "AVIF")) as image:
         yield image
+
+
+def _bmp_profile(path: Path) -> bytes | None:
+    """Pillow passes over it."""
+    with path.open("rb") as file:
+        file.seek(_BMP_HEADER)
+        size, space, start, length = _BMP_COLOUR.unpack(file.read(_BMP_COLOUR.size).ljust(_BMP_COLOUR.size))
+        file.seek(_BMP_HEADER + start)
+        return file.read(length) if size >= _BMP_COLOUR.size and space[::-1] == b"MBED" else None
 
 
 def _check_codes(path: Path, has_profile: bool) -> None:
