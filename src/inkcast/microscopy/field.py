@@ -58,11 +58,11 @@ def photographed(pixels: Array) -> Array:
     for code in common | {0x000000, 0xFFFFFF}:  # JPEG leaves nothing flat in a small box
         change = (small - [code >> 16, code >> 8 & 255, code & 255]).astype(np.float32)
         apart = np.maximum(np.abs(change @ LUMA), length(change) / 3)  # JPEG smears colour more than brightness
-        for box in (*_boxes(apart <= _RINGING), *_boxes(apart <= _LOUD_RINGING)):
+        ground = apart <= _RINGING
+        for box in (*_boxes(ground), *_boxes(apart <= _LOUD_RINGING)):
             if _has_bar(box, apart) and _ends_abruptly(box, apart):
                 drawn |= box
         if code in common:
-            ground = apart <= _RINGING
             rest = ground & ~drawn
             for part in _margin(ground), *_boxes(rest):
                 if (part & rest).sum() > rest.sum() / 2 and _ends_abruptly(part, apart):

@@ -112,7 +112,7 @@ def test_a_second_page_of_another_kind_makes_no_stack(tmp_path, second):
 def test_a_raw_file_that_begins_like_a_tiff_is_not_one(tmp_path, magic):
     tifffile.imwrite(path := tmp_path / "a.raw", noise(1, np.uint16)[..., 0], byteorder="<")
     path.write_bytes(magic + path.read_bytes()[4:])
-    with pytest.raises(InputError, match="not a TIFF, PNG"):
+    with pytest.raises(InputError, match="not a TIFF, PNG, JPEG, BMP, WebP or AVIF image"):
         read_image(path)
 
 
