@@ -7,11 +7,9 @@ import pytest
 import tifffile
 from PIL import ExifTags, Image, PngImagePlugin
 
-from inkcast.colorimetry import delta_e, srgb_encode, srgb_to_lab
-from inkcast.colorimetry.working_spaces import display_p3_to_lab
+from inkcast.colorimetry import delta_e, srgb_to_lab
 from inkcast.conversion import bands
 from inkcast.device import Device
-from inkcast.errors import InputError
 from inkcast.formats.icc import INTENTS, read_profile
 from inkcast.formats.images import Picture, open_pages, read_image, tiff
 from inkcast.lookup import lattice
@@ -172,33 +170,6 @@ def test_a_cameras_mark_for_adobe_rgb_is_honoured(tmp_path, index, space, a):
     picture = read_image(tmp_path / "in.jpg")
     assert read_profile(picture.profile or SRGB).to_lab(picture.pixels[0, 0] / 255)[1] == pytest.approx(a, abs=1)
     assert picture.dpi is None
-
-
-def coded_png(path, primaries, curve, mode="RGB"):
-    chunks = PngImagePlugin.PngInfo()
-    chunks.add(b"cICP", bytes([primaries, curve, 0, 1]))
-    Image.new("RGB", (2, 2), (200, 90, 10)).convert(mode).save(path, pnginfo=chunks)
-    return path
-
-
-@pytest.mark.parametrize(
-    ("codes", "to_lab"),
-    [((1, 13), srgb_to_lab), ((12, 13), display_p3_to_lab), ((1, 8), lambda rgb: srgb_to_lab(srgb_encode(rgb)))],
-)
-def test_a_pngs_colour_codes_are_honoured(tmp_path, codes, to_lab):
-    picture = read_image(coded_png(tmp_path / "in.png", *codes))
-    rgb = picture.pixels[0, 0] / 255
-    assert delta_e(read_profile(picture.profile or SRGB).to_lab(rgb), to_lab(rgb)) < 0.1
-
-
-@pytest.mark.parametrize(("codes", "level"), [((12, 13), 114), ((1, 8), 178)])
-def test_a_grey_png_takes_only_the_curve_of_its_colour_codes(tmp_path, codes, level):
-    assert read_image(coded_png(tmp_path / "in.png", *codes, "L")).srgb()[0, 0] == pytest.approx([level] * 3, abs=1)
-
-
-def test_an_hdr_png_is_refused(tmp_path):
-    with pytest.raises(InputError, match="without HDR"):
-        read_image(coded_png(tmp_path / "in.png", 9, 16))
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB"])

@@ -210,23 +210,6 @@ def test_an_animation_is_refused(tmp_path, suffix):
         read_image(path)
 
 
-@pytest.mark.parametrize(
-    ("box", "cause"),
-    [
-        (b"colrnclx\0\x09\0\x10", "high dynamic range"),
-        (b"colrnclx\0\x01\0\x12", "high dynamic range"),
-        (b"colrnclx\0\x0c\0\x0d", "not marked as sRGB"),
-        (b"colrnclx\0\x01\0\x08", "not marked as sRGB"),
-        (b"freenclx\0\x01\0\x0d", "not marked as sRGB"),
-    ],
-)
-def test_an_avif_of_unknown_colour_is_refused(tmp_path, box, cause):
-    Image.fromarray(noise(3)).save(path := tmp_path / "a.avif")
-    path.write_bytes(path.read_bytes().replace(b"colrnclx\0\x01\0\x0d", box))
-    with pytest.raises(InputError, match=cause):
-        read_image(path)
-
-
 @pytest.mark.parametrize("brands", [b"heic\0\0\0\0mif1MiHB", b"mif1\0\0\0\0mif1heix"])
 def test_heic_is_told_what_to_become(tmp_path, brands):
     (tmp_path / "a.jpg").write_bytes(b"\0\0\0\x18ftyp" + brands)

@@ -22,7 +22,6 @@ _SPACES = {1: "GRAY", 3: "RGB", 4: "CMYK"}
 _PROFILE_SPACE = slice(16, 20)  # in its header. darktable and libvips leave an RGB profile in a grey image
 # What the decoders raise on a damaged file; those of imagecodecs are RuntimeErrors.
 _DAMAGE = (OSError, ValueError, RuntimeError, SyntaxError, EOFError, LookupError, TypeError, ArithmeticError)
-_HDR_CURVES = (16, 18)  # PQ and HLG, as ITU-T H.273 numbers them
 _limit_lock = threading.Lock()
 
 
@@ -144,12 +143,6 @@ def check_size(columns: int, rows: int, path: Path) -> None:
     if not 0 < columns * rows <= MAX_PIXELS:
         cure = f"Inkcast reads up to {MAX_PIXELS // 10**6} megapixels; crop it or scale it down."
         raise InputError(f"The image has {columns} × {rows} pixels.", cure, file=path)
-
-
-def refuse_hdr(curve: int, kind: str, path: Path) -> None:
-    if curve in _HDR_CURVES:
-        problem = f"This {kind} has a high dynamic range, which no print has."
-        raise InputError(problem, "Export it without HDR.", file=path)
 
 
 @contextmanager

@@ -10,19 +10,10 @@ import numpy as np
 from PIL import Image
 
 from inkcast.errors import InputError
-from inkcast.formats.images.picture import (
-    ORIENTATION,
-    ImageFile,
-    Picture,
-    check_size,
-    pillow_limit,
-    refuse_hdr,
-    stated_dpi,
-)
+from inkcast.formats.images.colour_codes import coded_profile, refuse_hdr
+from inkcast.formats.images.picture import ORIENTATION, ImageFile, Picture, check_size, pillow_limit, stated_dpi
 
-# An AVIF's colr boxes, which Pillow does not show, number primaries and tone curves as ITU-T H.273 does.
-_CODES = re.compile(rb"\0\0\0\x13colrnclx\0(.)\0(.)", re.DOTALL)
-_SRGB_PRIMARIES, _SRGB_CURVES = (1, 2), (1, 2, 6, 13)  # 2 is unspecified, and video's curves are taken as sRGB's
+_CODES = re.compile(rb"\0\0\0\x13colrnclx\0(.)\0(.)", re.DOTALL)  # an AVIF's primaries and curve, which Pillow hides
 _BYTES_A_PIXEL = 13  # measured, at the peak of decoding
 _BMP_HEADER, _BMP_COLOUR = 14, struct.Struct("<I52x4s52x2I")  # BITMAPV5HEADER: size, colour space, profile's place
 
@@ -33,12 +24,12 @@ def pillow_pages(path: Path) -> Iterator[ImageFile]:
         if getattr(image, "is_animated", False):
             raise InputError("This image is an animation.", "Save the frame that you want as an image.", file=path)
         profile, orientation = image.info.get("icc_profile"), image.getexif().get(ORIENTATION, 1)
+    mode = {"1": "L", "P": "RGB"}.get(image.mode, image.mode)
+    nothing = np.empty((0, 0, channels := len(mode.removesuffix("A"))), np.uint8)
     if image.format == "AVIF":
-        _check_codes(path, bool(profile))
+        profile = _avif_profile(path, profile, channels)
     if image.format == "BMP":
         profile = _bmp_profile(path)
-    mode = {"1": "L", "P": "RGB"}.get(image.mode, image.mode)
-    nothing = np.empty((0, 0, len(mode.removesuffix("A"))), np.uint8)
     header = Picture(nothing, None, profile, stated_dpi(image.info.get("dpi")), str(path))
 
     def decode() -> Picture:
@@ -65,12 +56,15 @@ def _bmp_profile(path: Path) -> bytes | None:
         return file.read(length) if size >= _BMP_COLOUR.size and space[::-1] == b"MBED" else None
 
 
-def _check_codes(path: Path, has_profile: bool) -> None:
+def _avif_profile(path: Path, embedded: bytes | None, channels: int) -> bytes | None:
     """A thumbnail or a gain map has codes of its own, so all must agree. With none, only the video stream knows."""
-    codes = [(ord(primaries), ord(curve)) for primaries, curve in _CODES.findall(path.read_bytes())]
+    codes = {(ord(primaries), ord(curve)) for primaries, curve in _CODES.findall(path.read_bytes())}
     for _, curve in codes:
-        refuse_hdr(curve, "AVIF", path)
-    is_srgb = codes and all(primaries in _SRGB_PRIMARIES and curve in _SRGB_CURVES for primaries, curve in codes)
-    if not (has_profile or is_srgb):
-        problem = "This AVIF has no profile, and is not marked as sRGB."
+        refuse_hdr(curve, path)
+    if embedded:
+        return embedded
+    profiles = [coded_profile(*pair, channels, path) for pair in codes]
+    if not profiles or (len(profiles) > 1 and any(profiles)):
+        problem = "This AVIF has no profile, and does not name one colour space."
         raise InputError(problem, "Export it as sRGB, or as a TIFF with its profile.", file=path)
+    return profiles[0]
