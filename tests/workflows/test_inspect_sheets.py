@@ -69,6 +69,16 @@ def test_curves_are_exported_or_applied(chart, write, truth, tmp_path):
     assert applied.measurements.curves is None
 
 
+def test_a_check_says_when_the_profile_has_the_curves_built_in(chart, write, truth):
+    curves = Curves.evenly([np.linspace(0, 1, 256) ** power for power in (0.9, 0.8, 0.7)])
+    calibrated = replace(Measurements.of(RGB, chart.values, lab=truth(RGB, curves(chart.values))), curves=curves)
+    path, applied = write(calibrated), ReadOptions(apply_curves=True)
+    built_in, unstated = inkcast.fit(path, options=applied), inkcast.fit(replace(calibrated, curves=None))
+    assert "give that here too" in " ".join(inkcast.verify(built_in, path).notes)
+    for result in inkcast.verify(built_in, path, options=applied), inkcast.verify(unstated, path):
+        assert result.passed and "give that here too" not in " ".join(result.notes)
+
+
 def test_curves_that_are_missing_or_stop_short_are_not_applied(chart, write, tmp_path):
     for curves, message in [(None, "no calibration curves"), (Curves.evenly([[0.2, 1]] * 3), "stop short")]:
         with pytest.raises(InputError, match=message):

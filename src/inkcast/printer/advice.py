@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from inkcast.colorimetry import spectra_to_lab
+from inkcast.colorimetry import delta_e, spectra_to_lab
 from inkcast.measurements import Measurements, Patches
+from inkcast.models import PrinterModel
 
 _GLOW = 0.06  # how far paper peaks in the blue above its green: a blue tint alone, read in M2, stays under this
 _BLUISH = -3.0  # b* that paper seldom reaches without brighteners
 _PERFECT = 0.1  # in Lab; no real paper comes so near to L* 100 with no tint
+_FAR_BETTER = 0.5  # of the mean ΔE00
 _BLUE, _GREEN = np.arange(420, 470, 10), np.arange(520, 570, 10)  # nm: where brighteners glow, and just beyond
 
 
@@ -67,3 +69,16 @@ def _glow(chart: Measurements) -> float:
     bands, paper = chart.wavelengths, chart.spectra[chart.is_paper()].mean(axis=0)
     levelled = np.where(bands < _GREEN[0], np.minimum(paper, np.interp(_GREEN[0], bands, paper)), paper)
     return float(np.diff(spectra_to_lab([paper, levelled], bands)[:, 2])[0])
+
+
+def built_in_curves_note(chart: Measurements, model: PrinterModel) -> str | None:
+    """A model does not record that its chart's curves were built in, but a later chart's colours show it."""
+    if not chart.curves:
+        return None
+    asked, sent = (delta_e(model.lab(one), chart.lab).mean() for one in (chart.values, chart.curves(chart.values)))
+    if sent >= _FAR_BETTER * asked:
+        return None
+    return (
+        f"With their calibration curves applied, these readings are {sent:.2f} ΔE00 from the profile, not {asked:.2f}. "
+        "If it was built with `apply_curves`, give that here too."
+    )

@@ -25,7 +25,7 @@ from inkcast.formats.measurements import (
 from inkcast.measurements import Measurements
 from inkcast.models import PrinterModel
 from inkcast.models.screening import Verdict, misread_notes
-from inkcast.printer.advice import brightener_note, calibration_note, relative_note
+from inkcast.printer.advice import brightener_note, built_in_curves_note, calibration_note, relative_note
 from inkcast.printer.probes import probe
 from inkcast.printer.storage import to_tree
 from inkcast.results import Facts, plain
@@ -107,7 +107,9 @@ class Printer:
             problem = f"These colours are for {chart.viewing}, but the model's are for {self.viewing}."
             raise InputError(problem, "Read them under the same light and observer.", file=chart.name)
         if len({chart.condition, self.condition} - {""}) > 1:
-            return chart.noting(f"The print was read in {chart.condition}, the reference in {self.condition}.")
+            chart = chart.noting(f"The print was read in {chart.condition}, the reference in {self.condition}.")
+        if not self.curves and (note := built_in_curves_note(chart, self.model)):
+            chart = chart.noting(note)
         return chart
 
     @property
