@@ -8,6 +8,7 @@ from .opponent import XYZ_TO_OPPONENT as XYZ_TO_OPPONENT
 from .spaces import D50 as D50
 from .spaces import LAB_TO_LIGHTNESSES as LAB_TO_LIGHTNESSES
 from .spaces import LIGHTNESSES_TO_LAB as LIGHTNESSES_TO_LAB
+from .spaces import SRGB_PRIMARIES as SRGB_PRIMARIES
 from .spaces import SRGB_TO_XYZ as SRGB_TO_XYZ
 from .spaces import hex_codes as hex_codes
 from .spaces import lab_to_hue_linear as lab_to_hue_linear
@@ -26,6 +27,7 @@ from .spectral import STANDARD as STANDARD
 from .spectral import Viewing as Viewing
 from .spectral import resampling as resampling
 from .spectral import spectra_to_lab as spectra_to_lab
+from .working_spaces import P3_PRIMARIES as P3_PRIMARIES
 from .working_spaces import WORKING_SPACES as WORKING_SPACES
 from .working_spaces import adobe_rgb_to_lab as adobe_rgb_to_lab
 from .working_spaces import prophoto_to_lab as prophoto_to_lab

@@ -76,7 +76,8 @@ def rgb_to_xyz_matrix(chromaticities: ArrayLike, white: Array) -> Array:
     return np.asarray(adaptation(white, D50) @ (primaries * np.linalg.solve(primaries, white)))
 
 
-SRGB_TO_XYZ = rgb_to_xyz_matrix([(0.64, 0.33), (0.30, 0.60), (0.15, 0.06)], D65)  # IEC 61966-2-1
+SRGB_PRIMARIES = ((0.64, 0.33), (0.30, 0.60), (0.15, 0.06))  # IEC 61966-2-1
+SRGB_TO_XYZ = rgb_to_xyz_matrix(SRGB_PRIMARIES, D65)
 
 
 def srgb_decode(encoded: ArrayLike) -> Array:

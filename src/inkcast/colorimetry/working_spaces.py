@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from inkcast.arrays import Array
 from inkcast.colorimetry.spaces import D50, D65, rgb_to_xyz_matrix, srgb_decode, srgb_to_lab, xyz_to_lab
 
+P3_PRIMARIES = ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06))
 _ADOBE_RGB = rgb_to_xyz_matrix([(0.64, 0.33), (0.21, 0.71), (0.15, 0.06)], D65)
-_DISPLAY_P3 = rgb_to_xyz_matrix([(0.68, 0.32), (0.265, 0.69), (0.15, 0.06)], D65)
+_DISPLAY_P3 = rgb_to_xyz_matrix(P3_PRIMARIES, D65)
 _PROPHOTO = rgb_to_xyz_matrix([(0.7347, 0.2653), (0.1596, 0.8404), (0.0366, 0.0001)], D50)
 
 

@@ -1,24 +1,24 @@
 """Primaries and tone curves as ITU-T H.273 numbers them (tables 2 and 3). A PNG or an AVIF may have no other mark."""
 
+from itertools import chain
 from pathlib import Path
 
 import imagecodecs
 import numpy as np
 
-from inkcast.colorimetry import srgb_decode
+from inkcast.colorimetry import P3_PRIMARIES, SRGB_PRIMARIES, srgb_decode
 from inkcast.errors import InputError
 
 _D65 = (0.3127, 0.329)
-SRGB_CHROMATICITIES = (*_D65, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)  # x and y of white, red, green and blue
-_P3 = (0.68, 0.32, 0.265, 0.69, 0.15, 0.06)
+SRGB_CHROMATICITIES = (*_D65, *chain(*SRGB_PRIMARIES))  # x and y of white, red, green and blue
 _UNSPECIFIED = (0, 2)
 _CHROMATICITIES = {
     **dict.fromkeys((*_UNSPECIFIED, 1), SRGB_CHROMATICITIES),
     5: (*_D65, 0.64, 0.33, 0.29, 0.6, 0.15, 0.06),  # PAL
     **dict.fromkeys((6, 7), (*_D65, 0.63, 0.34, 0.31, 0.595, 0.155, 0.07)),  # NTSC
     9: (*_D65, 0.708, 0.292, 0.17, 0.797, 0.131, 0.046),  # BT.2020
-    11: (0.314, 0.351, *_P3),  # DCI
-    12: (*_D65, *_P3),  # Display P3
+    11: (0.314, 0.351, *chain(*P3_PRIMARIES)),  # DCI
+    12: (*_D65, *chain(*P3_PRIMARIES)),  # Display P3
 }
 # Video's curves describe the camera, and its pictures are meant for a display much like sRGB's.
 _SRGB_CURVES = (*_UNSPECIFIED, 1, 6, 7, 11, 12, 13, 14, 15)
