@@ -56,9 +56,14 @@ def test_the_verdict(chart, write):
     assert swapped.lacks and not swapped.to_dict()["verdict"]["sound"]
 
 
-def test_curves_are_exported_or_applied(chart, write, truth, tmp_path):
+@pytest.fixture
+def calibrated(chart, truth):
     curves = Curves.evenly([np.linspace(0, 1, 256) ** power for power in (0.9, 0.8, 0.7)])
-    calibrated = replace(Measurements.of(RGB, chart.values, lab=truth(RGB, curves(chart.values))), curves=curves)
+    return replace(Measurements.of(RGB, chart.values, lab=truth(RGB, curves(chart.values))), curves=curves)
+
+
+def test_curves_are_exported_or_applied(calibrated, write, truth, tmp_path):
+    curves = calibrated.curves
     found, greys = inkcast.inspect(path := write(calibrated)), np.linspace([0.1] * 3, 0.9, 9)
     assert "calibration curves" in repr(found)
     found.save(tmp_path / "out.cal")
@@ -69,9 +74,7 @@ def test_curves_are_exported_or_applied(chart, write, truth, tmp_path):
     assert applied.measurements.curves is None
 
 
-def test_a_check_says_when_the_profile_has_the_curves_built_in(chart, write, truth):
-    curves = Curves.evenly([np.linspace(0, 1, 256) ** power for power in (0.9, 0.8, 0.7)])
-    calibrated = replace(Measurements.of(RGB, chart.values, lab=truth(RGB, curves(chart.values))), curves=curves)
+def test_a_check_says_when_the_profile_has_the_curves_built_in(calibrated, write):
     path, applied = write(calibrated), ReadOptions(apply_curves=True)
     built_in, unstated = inkcast.fit(path, options=applied), inkcast.fit(replace(calibrated, curves=None))
     assert "give that here too" in " ".join(inkcast.verify(built_in, path).notes)

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from inkcast.colorimetry import delta_e, srgb_encode, srgb_to_lab
+from inkcast.colorimetry.working_spaces import display_p3_to_lab
 from inkcast.errors import InputError
 from inkcast.formats.icc import read_profile
 from inkcast.formats.images import read_image
@@ -35,6 +36,13 @@ def test_the_codes_mean_what_colour_science_says(tmp_path, write, primaries, cur
     expected = colour.XYZ_to_Lab(colour.RGB_to_XYZ(COLOURS, space, d50, "Bradford"), d50)
     profile = read_profile(read_image(write(tmp_path, primaries, curve)).profile)
     assert delta_e(profile.to_lab(h273.TRANSFER_CHARACTERISTICS_ITUTH273[curve](COLOURS)), expected).max() < 0.1
+
+
+@pytest.mark.parametrize("write", [png, avif])
+def test_display_p3_is_honoured(tmp_path, write):
+    picture = read_image(write(tmp_path, 12, 13))
+    rgb = picture.pixels[0, 0] / 255
+    assert delta_e(read_profile(picture.profile).to_lab(rgb), display_p3_to_lab(rgb)) < 0.1
 
 
 @pytest.mark.parametrize("write", [png, avif])
